@@ -11,6 +11,7 @@ import click
 
 from reportgen.problems import Problem
 from reportgen.search.command import search
+from reportgen.support.process import tuned
 from reportgen.terminal import (
     directory_argument,
     given_settings,
@@ -37,14 +38,7 @@ def main() -> None:
     Start with `reportgen build DIR`, where DIR holds a file or a folder for each group,
     a table with text and label columns, or several such studies.
     """
-    # Nothing here gains from BLAS threads, and their idle spinning slows the threads that do work.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Arrow's own allocator keeps what counting frees, where NumPy cannot reuse it.
-    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
-    # Tables make millions of lists that hold no cycles; scanning them again and again is wasted.
-    gc.set_threshold(200_000, 50, 50)
-    # A thread that comes back from NumPy would otherwise wait 5 ms for one that runs Python.
-    sys.setswitchinterval(0.0003)
+    click.get_current_context().with_resource(tuned())
 
 
 @main.command()

@@ -22,7 +22,7 @@ from reportgen.publishing.manifest import LastSite
 from reportgen.reading.layout import Plan, find_studies, may_train
 from reportgen.reading.load import read_settings
 from reportgen.render.index import Entry, FolderNames, Status, index_files
-from reportgen.render.site import Draft, Drawings, Page, draft_page
+from reportgen.render.site import Background, Draft, Page, draft_page
 from reportgen.report.text import plain
 from reportgen.support.workers import TRAINING, Workers
 
@@ -116,10 +116,11 @@ class Build:
             self.progress(f"{place} {study.name}: {stage}")
 
         with contained(job.outcome):
-            drawings = Drawings(self.workers)
-            context = analyse(study, corpus, self.workers, announce, drawings.start)
+            background = Background(self.workers)
+            context = analyse(study, corpus, self.workers, announce, background.draw)
+            background.write(context.tables())
             report, job.summary = write_report(context), summarise(context)
-            job.draft = draft_page(job.slug, report, context.tables(), write_record(context), drawings)
+            job.draft = draft_page(job.slug, report, write_record(context), background)
             job.outcome.excerpts, job.outcome.quoted_characters = (
                 context.quoter.excerpts,
                 context.quoter.characters,
@@ -130,9 +131,9 @@ class Build:
         missing = [each.outcome.name for each in jobs if each.outcome.error or each.outcome.not_fetched]
         with contained(job.outcome):
             if board := leaderboard([each.summary for each in jobs if each.summary], missing=missing):
-                job.draft = draft_page(
-                    job.slug, board.report, board.tables, board.record, Drawings(self.workers)
-                )
+                background = Background(self.workers)
+                background.write(board.tables)
+                job.draft = draft_page(job.slug, board.report, board.record, background)
         return [job] if job.draft or job.outcome.error else []
 
     def _finish(self, job: _Job) -> None:

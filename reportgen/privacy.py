@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import count
 
 # Only ASCII counts as a neighbour, so that an address inside Chinese text is still found.
@@ -22,6 +23,7 @@ LINK = re.compile(
     rf"(?:(?i:https?|s?ftps?|wss?)://|(?<![{_LETTER}.@-])(?:(?i:www)\.(?=\w)|{_HOST}(?=/\w|/?[?#][\w%.-]+=)))"
     rf"{_IN_LINK}+(?<![.,;:!?'*])"
 )
+_IN_HOST = re.compile(r"\.(?:(?<=[wW]{3}\.)|[a-z]{2,12}[:/?#])")
 _PASSWORD = re.compile(r"(?<=://)[^/?#]*@")
 _QUERY = re.compile(r"[?#].*|[;&][\w.-]+=.*")
 
@@ -36,10 +38,11 @@ _ACCOUNT = (
     rf"|0x[\da-fA-F]{{40}}|bc1[a-z\d]{{25,60}})(?![{_LETTER}])"
     rf"|(?<!\d)(?<!\d\.)(?:\d{{4}}(?:{_GROUP_GAP}\d{{4,6}}){{3,5}}(?!\d)|\d{{16,}})"
 )
-_PRIVATE = re.compile(rf"{ADDRESS.pattern}|(?P<account>{_ACCOUNT})|(?P<phone>{_PHONE})")
-_MAY_BE_PRIVATE = re.compile(
-    r"[@＠\])\d](?:(?<=[@＠])|(?<=at[\])])|(?<=\d)(?:\D{0,5}\d){6}|(?<=0)x|(?<=bc1))"
-)
+_NUMBER = rf"(?P<account>{_ACCOUNT})|(?P<phone>{_PHONE})"
+_PRIVATE = re.compile(rf"{ADDRESS.pattern}|{_NUMBER}")
+# The same for text without an address, where most places can be passed over at a glance.
+_PRIVATE_NUMBER = re.compile(rf"(?=[+(\d]|[A-Za-z]{{2}}\d)(?:{_NUMBER})")
+_MAY_BE_NUMBER = re.compile(r"\d(?:(?:\D{0,5}\d){6}|(?<=0)x|(?<=bc1))")
 YEAR = r"(?:1[5-9]|20)\d\d"
 _OTHER_NUMBERS = (
     rf"{YEAR}(?:\D{{1,3}}{YEAR})*(?:\D{{1,3}}\d\d?){{0,3}}",  # years, and dates with the year first
@@ -64,7 +67,8 @@ def _kind(match: re.Match[str]) -> str | None:
 
 
 def _link_spans(text: str) -> Iterator[tuple[int, int, str]]:
-    for link in LINK.finditer(text) if "/" in text or "?" in text else ():
+    may_have_parts = ("/" in text or "?" in text) and ("://" in text or _IN_HOST.search(text))
+    for link in LINK.finditer(text) if may_have_parts else ():
         for pattern in (_PASSWORD, _QUERY):
             if part := pattern.search(text, *link.span()):
                 yield *part.span(), QUERY
@@ -75,8 +79,10 @@ def private_spans(text: str) -> list[tuple[int, int, str]]:
     spans = list(_link_spans(text))
     for start, stop, _ in spans:
         text = text[:start] + "\n" * (stop - start) + text[stop:]
-    if _MAY_BE_PRIVATE.search(text):
-        spans += [(*match.span(), kind) for match in _PRIVATE.finditer(text) if (kind := _kind(match))]
+    has_address = "@" in text or "at)" in text or "at]" in text or "＠" in text
+    if has_address or _MAY_BE_NUMBER.search(text):
+        found = (_PRIVATE if has_address else _PRIVATE_NUMBER).finditer(text)
+        spans += [(*match.span(), kind) for match in found if (kind := _kind(match))]
     return sorted(spans)
 
 
@@ -99,6 +105,7 @@ def mask(text: str) -> str:
     return replace_spans(text, private_spans(text))
 
 
+@lru_cache(2**14)
 def mask_name(path: str) -> str:
     """Most numbers in file names are ids and dates, so only those with an unmistakable shape are masked."""
     path = _NUMBER_IN_NAME.sub(lambda match: f"[{match.lastgroup}]", path)

@@ -47,7 +47,7 @@ def keywords_side_by_side(matrices, sample):
     rule = partial(Rule, alpha=ALPHA, correction=Correction.DISCOVERY, is_two_sided=True)
     counts = sparse.hstack(matrices, "csr")
     evidence = weigh_evidence(counts, sample, sample.deal(0, 0), rule(tests=counts.shape[1]), None)
-    every = evidence.cells[evidence.cells.groups == 0]
+    every = evidence.cells
     for run in np.split(np.argsort(every.columns), np.cumsum([each.shape[1] for each in matrices])[:-1]):
         cells, tally = every[run], Tally(length_ratio(sample, sample.labels))
         least = (cells.users + cells.other_users)[:, None] * np.log(np.c_[cells.share, 1 - cells.share])

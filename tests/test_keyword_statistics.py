@@ -7,6 +7,7 @@ from statsmodels.stats.multitest import multipletests
 
 from reportgen.stats import keyness
 from reportgen.stats.corrections import benjamini_hochberg, holm
+from reportgen.stats.groupings import Groupings
 from reportgen.stats.keyness import Counts
 from reportgen.stats.mann_whitney import ChunkRanks
 
@@ -41,7 +42,7 @@ def test_table_statistics_equal_scipy(cells):
 
 def test_dispersion():
     counts = sparse.csr_array(np.array([[1, 9, 0], [2, 0, 0], [7, 0, 0]]))
-    even, confined, absent = keyness.dispersion(counts, np.array([10, 20, 70]))
+    even, confined, absent = keyness.dispersion(counts.T.tocsr(), np.array([10, 20, 70]))
     assert (even, confined) == pytest.approx((0, 0.9))
     assert np.isnan(absent)
 
@@ -63,10 +64,10 @@ def test_holm_equals_statsmodels():
 def test_mann_whitney_equals_scipy_with_and_without_ties(seed, sizes, most):
     counts = np.random.default_rng(seed).integers(0, most, (sum(sizes), 4), dtype=np.int32)
     groups = np.repeat(np.arange(len(sizes)), sizes)
-    ranks = ChunkRanks(sparse.csr_array(counts))
-    (excess,) = ranks.excess(groups[None], len(sizes))
+    ranks = ChunkRanks(sparse.csr_array(counts.T))
+    excess = ranks.excess(Groupings(groups[None], len(sizes), float), np.array([sizes]))
     expected = [
         stats.mannwhitneyu(each[groups == 0], each[groups != 0]).pvalue if np.ptp(each) else 1
         for each in counts.T
     ]
-    assert ranks.p(excess[0], np.full(4, sizes[0]), np.arange(4)) == pytest.approx(expected)
+    assert ranks.p(excess[:, 0, 0], np.full(4, sizes[0]), np.arange(4)) == pytest.approx(expected)

@@ -11,7 +11,8 @@ from scipy import sparse, stats
 
 import reportgen
 from reportgen.analyses.keywords.chunks import Chunks
-from reportgen.analyses.keywords.placebo import deals_of_chunks, dealt_chi_squared, dealt_mann_whitney
+from reportgen.analyses.keywords.placebo import deals_of_chunks, dealt_chi_squared
+from reportgen.analyses.keywords.ranks import mann_whitney
 from reportgen.analyses.page import write_report
 from reportgen.analyses.verdict.units import gather_units
 from reportgen.api.answer import analysed as run_analyses
@@ -19,7 +20,6 @@ from reportgen.api.items import make_study
 from reportgen.counting.count import count_study
 from reportgen.report.document import Paragraph, walk
 from reportgen.settings import Settings
-from reportgen.stats.mann_whitney import ChunkRanks
 from reportgen.stats.verdict_test.sample import Sample
 from reportgen.support.workers import Workers
 from tests.conftest import FILLER, build, sample_rows, snapshot, tsv, write
@@ -118,11 +118,11 @@ def test_chunks_follow_their_documents_and_copies_their_original():
     study = make_study(Settings(), text=[*texts, texts[7]], label=[*"aaaabbbb", "b"])
     with Workers(1) as workers:
         corpus = count_study(study, workers)
-        chunks = Chunks.of(study.design, corpus, np.arange(3), workers)
+        chunks = Chunks.of(study.design, corpus, workers)
     units = gather_units(corpus, study.design, seed=0)
     deal = np.zeros((1, 8), int)
     deal[0, [units.rows[1], units.rows[7:].max()]] = 1
-    assert deals_of_chunks(units, deal, chunks, corpus).tolist() == [[0, 1, 0, 0, 0, 0, 0, 1, 1]]
+    assert deals_of_chunks(units, deal, chunks).tolist() == [[0, 1, 0, 0, 0, 0, 0, 1, 1]]
 
 
 def test_the_placebo_check_undoes_habits_but_not_bursts(tmp_path):
@@ -165,12 +165,12 @@ def test_the_classic_tests_count_on_each_deal_what_scipy_counts(group_count):
         found = stats.mannwhitneyu(own, rest)
         return found.pvalue[found.statistic > len(own) * len(rest) / 2].tolist()
 
-    matrix = sparse.csr_array(counts)
-    assert dealt_chi_squared(matrix, sample, deals, tests, alpha) == [
-        reported(each, by_chi2) for each in deals
-    ]
+    matrix = sparse.csc_array(counts)
     with Workers(1) as workers:
-        found = dealt_mann_whitney(ChunkRanks(matrix), deals, group_count, tests, alpha, workers)
+        by_deal = dealt_chi_squared(matrix, sample, deals, tests, alpha, workers)
+        labellings, in_parts = np.vstack([sample.labels, deals]), iter([matrix[:, :5], matrix[:, 5:]])
+        _, found = mann_whitney(in_parts, labellings, group_count, tests, alpha, workers)
+    assert by_deal == [reported(each, by_chi2) for each in deals]
     assert any(found) and found == [reported(each, by_ranks) for each in deals]
 
 

@@ -28,12 +28,13 @@ def counted(texts, **settings):
 
 def tokens(text, **settings):
     corpus = counted([text], **settings)
-    return [corpus.terms[each] for each in corpus.stream.layers[0].read(0, corpus.starts[-1])]
+    return [corpus.words[each] for each in corpus.stream.layers[0].read(0, corpus.starts[-1])]
 
 
 def rows(corpus):
     return [
-        {corpus.terms[term]: row[term] for term in np.flatnonzero(row)} for row in corpus.matrix.toarray()
+        {corpus.terms[term].as_py(): row[term] for term in np.flatnonzero(row)}
+        for row in corpus.matrix.toarray()
     ]
 
 
@@ -137,7 +138,7 @@ def test_every_token_is_found_again_in_its_text(tiny_batches, tokenizer, texts):
     corpus = counted(texts, tokenizer=tokenizer).select(np.arange(len(texts))[::-1])
     for position, term in enumerate(corpus.stream.layers[0].read(0, corpus.starts[-1])):
         before, word, after = corpus.text_around(position, position + 1)
-        assert corpus.tokenizer.fold(word) == corpus.terms[term]
+        assert corpus.tokenizer.fold(word) == corpus.words[term]
         assert before + word + after == corpus.tokenizer.readable(
             texts[-1 - corpus.document_at(position)].strip()
         )
@@ -328,7 +329,7 @@ def test_a_code_beside_page_numbers_is_no_phone_number():
     shown = [
         each
         for each in ("40417", "1000", "48213", "0143", "0177", "91827")
-        if each in corpus.shown(np.arange(len(corpus.terms)))
+        if each in corpus.shown(np.arange(corpus.term_count))
     ]
     assert shown == ["40417", "1000"]
 

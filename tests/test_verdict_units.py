@@ -25,7 +25,7 @@ def gathered(texts, groups, *, seed=0, near=None, cut=True, strata=None, **desig
         corpus = replace(corpus, first_near_copy=corpus.first_copy if near is None else np.array(near))
         design = Design(labels=labels, groups=np.array(groups), **design)
         units = gather_units(corpus, design, seed=seed, cut_lone_texts=cut)
-        counts = units.count(corpus, np.arange(len(corpus.terms)), workers)
+        counts = units.count(corpus, np.arange(corpus.term_count), workers)
     return units, counts, corpus.index
 
 

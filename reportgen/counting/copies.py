@@ -8,6 +8,7 @@ from functools import lru_cache
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from xxhash import xxh3_64_intdigest
 
 from reportgen.counting.stream import BATCH_TOKENS
 from reportgen.support.arrays import Array, batches, first_equal, offsets_of, ranges
@@ -31,8 +32,8 @@ _NO_MINIMUM = np.iinfo(np.uint32).max
 
 
 def _hashes(tokens: Array, bounds: Array) -> Iterator[int]:
-    data = tokens.tobytes()
-    return (hash(data[a:b]) for a, b in itertools.pairwise((bounds * tokens.itemsize).tolist()))
+    data = tokens.data
+    return (xxh3_64_intdigest(data[a:b]) for a, b in itertools.pairwise(bounds.tolist()))
 
 
 def _first_copies(words: Spool, starts: Array) -> Array:
@@ -41,7 +42,7 @@ def _first_copies(words: Spool, starts: Array) -> Array:
         _hashes(words.read(starts[first], starts[last]), starts[first : last + 1] - starts[first])
         for first, last in batches(starts, BATCH_TOKENS)
     )
-    return first_equal(np.fromiter(hashes, np.int64, len(starts) - 1))
+    return first_equal(np.fromiter(hashes, np.uint64, len(starts) - 1))
 
 
 def _first_reposts(words: Spool, starts: Array, terms: list[str]) -> Array:
@@ -71,7 +72,7 @@ def _first_reposts(words: Spool, starts: Array, terms: list[str]) -> Array:
         found.append(first + np.flatnonzero(fits))
         hashes += itertools.compress(_hashes(tokens[~dropped], bounds), fits)
     documents = np.concatenate(found)
-    firsts[documents] = documents[first_equal(np.array(hashes, np.int64))]
+    firsts[documents] = documents[first_equal(np.array(hashes, np.uint64))]
     return firsts
 
 

@@ -1,20 +1,24 @@
 """A counted study, which every analysis shares."""
 
+from bisect import bisect_right
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from scipy import sparse
 
 from reportgen.counting.masks import masked_words, private_strings, stand_ins, without_lone_pairs
+from reportgen.counting.phrases import NO_WORD
 from reportgen.counting.pieces import Secrets
 from reportgen.counting.places import Locator, Place
 from reportgen.counting.stream import Stream, Written
 from reportgen.counting.tokenizers import Tagged, Tokenizer
 from reportgen.problems import printable
 from reportgen.support.arrays import Array, first_equal, offsets_of, ranges
-from reportgen.support.matrices import weighted_sums
+from reportgen.support.matrices import column_sums
 from reportgen.support.spool import Spool
 
 # Enough stored bytes for one character of text, even where each word is packed with its lemma and tag.
@@ -26,9 +30,10 @@ _UNSTRESSED = str.maketrans("άέήίόύώ", "αεηιουω")
 @dataclass(frozen=True, kw_only=True)
 class Corpus:
     tokenizer: Tokenizer
-    terms: list[str]
-    """Words in code-point order, then phrases."""
-    phrases: list[tuple[int, ...]]
+    words: list[str]
+    """In code-point order. The terms are these, and then the phrases."""
+    phrases: Array
+    """Each phrase's words, padded with NO_WORD."""
     forms: dict[int, list[str]]
     """With stems or lemmas, the words behind each, commonest first."""
     matrix: sparse.csr_array
@@ -68,7 +73,7 @@ class Corpus:
         return replace(
             self,
             matrix=self.matrix[rows],
-            stream=Stream(layers, len(self.terms)),
+            stream=Stream(layers, self.term_count),
             written=written,
             forms=self.forms | written.by_term() if reduces else {},
             breaks=self.breaks.select(self.starts, rows),
@@ -83,7 +88,11 @@ class Corpus:
 
     @property
     def word_count(self) -> int:
-        return len(self.terms) - len(self.phrases)
+        return len(self.words)
+
+    @property
+    def term_count(self) -> int:
+        return self.stream.term_count
 
     @cached_property
     def lengths(self) -> Array:
@@ -94,18 +103,35 @@ class Corpus:
         return self.term_totals(np.ones(self.matrix.shape[0], bool))
 
     def term_totals(self, documents: Array) -> Array:
-        return weighted_sums(self.matrix, documents[None])[0].astype(np.int64)
+        return column_sums(self.matrix, documents).astype(np.int64)
 
     @cached_property
     def index(self) -> dict[str, int]:
-        return {term: number for number, term in enumerate(self.terms)}
+        """Each word's number."""
+        return {word: number for number, word in enumerate(self.words)}
 
     def look_up(self, entries: list[str]) -> list[int | None]:
         """The term that each entry of a word list names, if the corpus has it."""
         if self.tokenizer.lemmas is not True:
-            return [self.index.get(" ".join(tokens)) for tokens in self.tokenizer.terms_of(entries)]
-        spelled = self.tokenizer.words_of(entries)
-        return [self.index.get(" ".join(self._lemmas.get(word, word) for word in words)) for words in spelled]
+            names = list(map(" ".join, self.tokenizer.terms_of(entries)))
+        else:
+            spelled = self.tokenizer.words_of(entries)
+            names = [" ".join(self._lemmas.get(word, word) for word in words) for words in spelled]
+        if not names:
+            return []
+        is_named = pc.is_in(self.terms, pa.array(names, pa.large_string()))
+        found = zip(
+            self.terms.filter(is_named).to_pylist(), pc.indices_nonzero(is_named).to_pylist(), strict=True
+        )
+        return list(map(dict(found).get, names))
+
+    @cached_property
+    def terms(self) -> pa.Array:
+        """Every term as it is counted."""
+        if self.whole:
+            return self.whole.terms
+        words = pa.array(self.words, pa.large_string())
+        return pa.concat_arrays([words, _joined(words, self.phrases)])
 
     @cached_property
     def _lemmas(self) -> dict[str, str]:
@@ -114,47 +140,46 @@ class Corpus:
             return self.whole._lemmas
         order = np.argsort(self.totals[: self.word_count], kind="stable").tolist()
         return {
-            form: self.terms[word] for word in order for form in self.forms[word] if form not in self.index
+            form: self.words[word] for word in order for form in self.forms[word] if form not in self.index
         }
 
     def is_stop_word(self, entries: list[str]) -> Array:
         """For each term, whether a stop list names it, in any case, or its first or last word."""
-        is_stop = np.zeros(len(self.terms), bool)
+        is_stop = np.zeros(self.term_count, bool)
         if not entries:
             return is_stop
         # Lists give an elided word as l or as l', and either means both.
         elided = [entry + "'" for entry in entries if entry.isalpha()]
         spelled = self.tokenizer.terms_of(entries + elided)
         stop = {words[0].casefold() for words in spelled if len(words) == 1}
-        folded = [word.casefold() for word in self.terms[: self.word_count]]
+        folded = [word.casefold() for word in self.words]
         is_stop[: self.word_count] = [
             word in stop or (not word.isascii() and word.translate(_UNSTRESSED) in stop) for word in folded
         ]
         is_stop[[term for term in self.look_up(entries) if term is not None]] = True
-        if self.phrases:
-            is_stop[self.word_count :] |= is_stop[[words[0] for words in self.phrases]]
-            is_stop[self.word_count :] |= is_stop[[words[-1] for words in self.phrases]]
+        lasts = self.phrases[np.arange(len(self.phrases)), (self.phrases != NO_WORD).sum(axis=1) - 1]
+        is_stop[self.word_count :] |= is_stop[self.phrases[:, 0]] | is_stop[lasts]
         return is_stop
 
     def forms_of(self, word: int) -> list[str]:
         """How a one-word term is written, commonest first."""
-        return self.forms.get(word) or [self.terms[word]]
+        return self.forms.get(word) or [self.words[word]]
 
     def document_at(self, position: int) -> int:
-        return int(self.starts.searchsorted(position, "right")) - 1
+        return bisect_right(self.starts.data, position) - 1
 
     def _place(self, position: int) -> Place:
-        passage = int(self.passage_starts.searchsorted(position, "right")) - 1
+        passage = bisect_right(self.passage_starts.data, position) - 1
         start, stop = self.passage_bytes[passage].tolist()
-        return self.locator.find(start, stop, position - int(self.passage_starts[passage]))
+        return self.locator.find(start, stop, position - self.passage_starts.item(passage))
 
     def text_around(self, start: int, stop: int, reach: int = 200) -> tuple[str, str, str]:
         """The text before, of and after these tokens of one document. Nothing in it is masked."""
         first = self._place(int(start))
         last = first if stop == start + 1 else self._place(int(stop) - 1)
         document, margin = self.document_at(start), reach * (_BYTES_PER_CHARACTER if self.is_tagged else 4)
-        opening = max(first.start - margin, self.passage_bytes.item(self.first_passage[document], 0))
-        close = min(last.stop + margin, self.passage_bytes.item(self.first_passage[document + 1] - 1, 1))
+        opening = max(first.start - margin, self.passage_bytes.item(self.first_passage.item(document), 0))
+        close = min(last.stop + margin, self.passage_bytes.item(self.first_passage.item(document + 1) - 1, 1))
         data = self.locator.texts.bytes.raw(opening, close)
         a, b = first.start - opening, last.stop - opening
         parts = (
@@ -167,12 +192,14 @@ class Corpus:
         before += pieces[: first.lead]
         return before[max(0, len(before) - reach) :], pieces[first.lead : end], (pieces[end:] + after)[:reach]
 
-    @property
+    @cached_property
     def is_tagged(self) -> bool:
         return isinstance(self.tokenizer, Tagged)
 
-    def words_of(self, term: int) -> tuple[int, ...]:
-        return (term,) if term < self.word_count else self.phrases[term - self.word_count]
+    def words_of(self, term: int) -> list[int]:
+        if term < len(self.words):
+            return [term]
+        return [word for word in self.phrases[term - self.word_count].tolist() if word != NO_WORD]
 
     @cached_property
     def _masked(self) -> dict[int, str]:
@@ -180,24 +207,45 @@ class Corpus:
             return self.whole._masked if self.whole else {}
         words = masked_words(self.written, self.starts, self.totals, self.secrets, self.tokenizer)
         # A phrase or a lemma can be private where none of its written words is.
-        others = private_strings(self.terms) if self.phrases or self.forms else {}
-        return stand_ins(others | without_lone_pairs(words, self.terms, self.phrases))
+        others = private_strings(self.terms) if len(self.phrases) or self.forms else {}
+        return stand_ins(others | without_lone_pairs(words, self.words, self.phrases))
+
+    @cached_property
+    def _shown(self) -> pa.Array:
+        """Every term as it may be published. A stem is shown by its commonest form."""
+        words = (
+            [self.forms[word][0] for word in range(self.word_count)] if self.tokenizer.stem else self.words
+        )
+        words = [word if word.isprintable() else printable(word) for word in words]
+        for word, stand_in in self._masked.items():
+            if word < self.word_count:
+                words[word] = stand_in
+        shown = pa.array(words, pa.large_string())
+        masked = sorted(term for term in self._masked if term >= self.word_count)
+        is_masked = np.isin(np.arange(self.word_count, self.term_count), masked)
+        stand_ins = pa.array([self._masked[term] for term in masked], pa.large_string())
+        return pa.concat_arrays(
+            [shown, pc.replace_with_mask(_joined(shown, self.phrases), is_masked, stand_ins)]
+        )
+
+    def shown_array(self, terms: Array) -> pa.Array:
+        return self._shown.take(terms)
 
     def shown(self, terms: Array) -> list[str]:
-        """Terms as they may be published. A stem is shown by its commonest form."""
-        masked = self._masked
+        """Terms as they may be published."""
+        return self.shown_array(np.asarray(terms, int)).to_pylist()
 
-        def show(term: int) -> str:
-            if term in masked:
-                return masked[term]
-            if term >= word_count:
-                return " ".join(map(show, self.words_of(term)))
-            word = self.forms[term][0] if self.tokenizer.stem else self.terms[term]
-            return word if word.isprintable() else printable(word)
+    @cached_property
+    def is_private(self) -> Array:
+        """For each term, whether it or a word of it is masked."""
+        is_masked = np.zeros(self.term_count + 1, bool)  # the last is for NO_WORD
+        is_masked[list(self._masked)] = True
+        is_masked[self.word_count : -1] |= is_masked[self.phrases].any(axis=1)
+        return is_masked[:-1]
 
-        word_count = self.word_count
-        distinct, places = np.unique(terms, return_inverse=True)
-        return np.array(list(map(show, distinct.tolist())), object)[places].tolist()
 
-    def is_private(self, term: int) -> bool:
-        return any(each in self._masked for each in (term, *self.words_of(term)))
+def _joined(words: pa.Array, phrases: Array) -> pa.Array:
+    if not len(phrases):
+        return words[:0]
+    columns = (words.take(pa.array(column, mask=column == NO_WORD)) for column in phrases.T)
+    return pc.binary_join_element_wise(*columns, pa.scalar(" ", words.type), null_handling="skip")

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from scipy import sparse
 
 from reportgen.counting.copies import find_copies
 from reportgen.counting.corpus import Corpus
@@ -18,7 +17,7 @@ from reportgen.counting.tokenizers import BREAK, FULL_STOP, Nltk, Tokenizer, tok
 from reportgen.model.study import Study
 from reportgen.problems import Problem
 from reportgen.settings import Settings
-from reportgen.support.arrays import Array, batches, offsets_of
+from reportgen.support.arrays import Array, batches, offsets_of, ranges
 from reportgen.support.spool import Spool, Texts
 from reportgen.support.workers import Workers
 
@@ -36,8 +35,8 @@ class _Tokens:
     passage_starts: Array
 
 
-def _spell(tokenizer: Tokenizer, pieces: pa.Array, workers: Workers) -> tuple[sparse.csr_array, list[str]]:
-    """A row for each piece that lists its words in order, with minus its Break for a mark; and the words."""
+def _spell(tokenizer: Tokenizer, pieces: pa.Array, workers: Workers) -> tuple[Array, Array, list[str]]:
+    """Each piece's words in order, with minus its Break for a mark; where each starts; and the words."""
     offsets = offsets_of(pc.binary_length(pieces).to_numpy())
     blocks = (pieces.take(np.arange(*each)).cast(pa.string()) for each in batches(offsets, SLOW_BATCH_BYTES))
     cuts = list((workers.in_processes if offsets[-1] > WORTH_PROCESSES_BYTES else map)(tokenizer.cut, blocks))
@@ -51,24 +50,29 @@ def _spell(tokenizer: Tokenizer, pieces: pa.Array, workers: Workers) -> tuple[sp
         codes[first:][tokens.indices.to_numpy()] for first, (tokens, _) in zip(firsts, cuts, strict=False)
     ]
     data = np.concatenate([codes[:0], *numbers])
-    rows = offsets_of(np.concatenate([codes[:0], *(sizes for _, sizes in cuts)])).astype(np.int32)
-    spelling = sparse.csr_array((data, np.zeros(len(data), np.int32), rows), (len(pieces), 1))
-    return spelling, words.take(order).to_pylist()
+    starts = offsets_of(np.concatenate([codes[:0], *(sizes for _, sizes in cuts)]))
+    return data, starts, words.take(order).to_pylist()
 
 
 def _expand(pieces: Pieces, tokenizer: Tokenizer, first_passage: Array, workers: Workers) -> _Tokens:
-    spelling, words = _spell(tokenizer, pieces.distinct, workers)
+    spelling, spelling_starts, words = _spell(tokenizer, pieces.distinct, workers)
     pa.default_memory_pool().release_unused()
 
     def expand(batch: Batch) -> tuple[Array, Array, Array]:
-        # Picking rows spells out the text.
-        local = spelling[pieces.codes.read(batch.first_code, batch.first_code + batch.code_count)]
-        spelled = local[pieces.local.read(batch.start, batch.start + batch.offsets[-1])]
-        is_mark, bounds = spelled.data < 0, spelled.indptr[batch.offsets]
-        marks, tokens = np.flatnonzero(is_mark), spelled.data.compress(~is_mark)
+        codes, local = pieces.of(batch)
+        # The batch's own spellings are few enough to stay in the processor's cache.
+        sizes = spelling_starts[codes + 1] - spelling_starts[codes]
+        own, local = spelling[ranges(spelling_starts[codes], sizes)], local.astype(np.intp)
+        counts = sizes.take(local)
+        spelled, bounds = (
+            own.take(ranges(offsets_of(sizes).take(local), counts)),
+            offsets_of(counts)[batch.offsets],
+        )
+        is_mark = spelled < 0
+        marks, tokens = np.flatnonzero(is_mark), spelled.compress(~is_mark)
         following, breaks = marks - np.arange(len(marks)), np.zeros(len(tokens) + 1, np.uint8)
         breaks[following] = Break.PUNCTUATION
-        breaks[following[spelled.data[marks] == -Break.SENTENCE]] = Break.SENTENCE
+        breaks[following[spelled[marks] == -Break.SENTENCE]] = Break.SENTENCE
         return tokens, breaks, bounds - np.searchsorted(marks, bounds)
 
     stream, all_breaks, sizes = Spool(np.int32), Spool(np.uint8), [np.zeros(0, int)]
@@ -146,14 +150,13 @@ def count_corpus(texts: Texts, settings: Settings, workers: Workers) -> Corpus:
         first_copy = first_near_copy = texts.first_copy
     else:
         first_copy, first_near_copy = find_copies(words, starts, terms, workers)
-    layers, phrases, phrase_terms = find_phrases(
-        words, terms, tokens.breaks, settings.phrases, settings.min_count, workers
+    layers, phrases = find_phrases(
+        words, len(terms), tokens.breaks, settings.phrases, settings.min_count, workers
     )
-    terms = terms + phrase_terms
-    stream = Stream([words, *layers], len(terms))
+    stream = Stream([words, *layers], len(terms) + len(phrases))
     return Corpus(
         tokenizer=tokenizer,
-        terms=terms,
+        words=terms,
         phrases=phrases,
         forms=forms,
         matrix=stream.count(starts, workers),

@@ -21,7 +21,7 @@ LEAST_ACCOUNT_GROUP = 3.3
 # A short number among one- and two-digit ones that keep changing is a code beside page numbers or times,
 # or at most an exchange that many lines share. A person's number is the same each time.
 MOST_CODE_DIGITS, LEAST_CODE_RUNS = 5, 4
-_MAY_BE_PRIVATE = r"[@＠]|at[\])]|(\pN\PN{0,4}){7}|[?#;&].*=|/.*[?#]|^(0x|bc1)"
+_MAY_BE_PRIVATE = r"[@＠]|at[\])]|(\pN.{0,4}){7}|[?#;&].*=|/.*[?#]|^(0x|bc1)"
 Part = tuple[int, int, str]
 """A written form, how many of its uses are inside something private, and the kind of that."""
 
@@ -90,31 +90,25 @@ def masked_words(
         inside[word] += count
         kinds.setdefault(word, kind)
     private = {word: kinds[word] for word, count in inside.items() if 2 * count >= totals[word]}
-    return private | {
-        int(written.term_of[form]): kind for form, kind in private_strings(written.forms).items()
-    }
+    return private | {int(written.term_of[form]): kind for form, kind in private_strings(forms).items()}
 
 
-def private_strings(strings: list[str]) -> dict[int, str]:
+def private_strings(strings: pa.Array) -> dict[int, str]:
     """The kind of each string that holds something private."""
-    suspects = pc.match_substring_regex(pa.array(strings, pa.large_string()), _MAY_BE_PRIVATE)
+    suspects = pc.indices_nonzero(pc.match_substring_regex(strings, _MAY_BE_PRIVATE))
     return {
-        n: spans[0][2]
-        for n in pc.indices_nonzero(suspects).to_pylist()
-        if (spans := private_spans(strings[n]))
+        number: spans[0][2]
+        for number, text in zip(suspects.to_pylist(), strings.take(suspects).to_pylist(), strict=True)
+        if (spans := private_spans(text))
     }
 
 
-def without_lone_pairs(
-    kinds: dict[int, str], terms: list[str], phrases: list[tuple[int, ...]]
-) -> dict[int, str]:
+def without_lone_pairs(kinds: dict[int, str], words: list[str], phrases: Array) -> dict[int, str]:
     """Two digits alone give nothing away, even out of a phone number. A phrase with two such pairs does."""
-    pairs = {word for word in kinds if len(terms[word]) == 2 and terms[word].isdigit()}
-    numbered = enumerate(phrases if pairs else (), len(terms) - len(phrases))
-    joined = {
-        term: "phone" for term, words in numbered if words[1] in pairs and sum(w in pairs for w in words) > 1
-    }
-    return joined | {word: kind for word, kind in kinds.items() if word not in pairs}
+    pairs = {word for word in kinds if len(words[word]) == 2 and words[word].isdigit()}
+    is_pair = np.isin(phrases, list(pairs))
+    joined = len(words) + np.flatnonzero(is_pair[:, 1:2].any(axis=1) & (is_pair.sum(axis=1) > 1))
+    return dict.fromkeys(joined.tolist(), "phone") | {w: kind for w, kind in kinds.items() if w not in pairs}
 
 
 def stand_ins(kinds: dict[int, str]) -> dict[int, str]:

@@ -6,14 +6,13 @@ from functools import partial
 from itertools import pairwise
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from reportgen.counting.stream import Break
 from reportgen.support.arrays import Array, run_lengths
 from reportgen.support.spool import Spool
 from reportgen.support.workers import Workers
 
+NO_WORD = -1
 BLOCK_BITS = 20
 MERGED_KEYS = 2**21
 SAMPLE_STEP = 2**9
@@ -105,26 +104,23 @@ def _frequent(runs: Iterable[Array], min_count: int, workers: Workers) -> Array:
 
 
 def find_phrases(
-    words: Spool, terms: list[str], breaks: Spool, longest: int, min_count: int, workers: Workers
-) -> tuple[list[Spool], list[tuple[int, ...]], list[str]]:
-    """A layer for each phrase length, and each phrase's words and text. No phrase runs across a break."""
-    layers, phrases, texts = [words], list[tuple[int, ...]](), list[str]()
+    words: Spool, word_count: int, breaks: Spool, longest: int, min_count: int, workers: Workers
+) -> tuple[list[Spool], Array]:
+    """A layer for each phrase length, and each phrase's words, then NO_WORD. None crosses a break."""
+    layers, phrases = [words], np.zeros((0, longest), np.int32)
     blocks, first_head = range(0, words.size, 2**BLOCK_BITS), 0
-    columns = [np.arange(len(terms))]
+    columns = [np.arange(word_count)]
     for _ in range(1, longest):
-        count = len(terms) + len(phrases)
-        extension = _Extension(layers=layers[:], breaks=breaks, word_count=len(terms), term_count=count)
+        count = word_count + len(phrases)
+        extension = _Extension(layers=layers[:], breaks=breaks, word_count=word_count, term_count=count)
         runs = workers.in_threads(partial(extension.sorted_keys, min_count), blocks)
         if not len(frequent := _frequent(runs, min_count, workers)):
             break
         layers.append(Spool(np.int32))
         for block in workers.in_threads(partial(extension.terms, frequent), blocks):
             layers[-1].append(block)
-        heads, lasts = np.divmod(frequent, len(terms))
+        heads, lasts = np.divmod(frequent, word_count)
         columns, first_head = [*(column[heads - first_head] for column in columns), lasts], count
-        # Every phrase with a word shares one number object, which saves a third of the memory.
-        numbers, spellings = np.arange(len(terms)).astype(object), pa.array(terms, pa.large_string())
-        phrases += zip(*(numbers[column].tolist() for column in columns), strict=True)
-        space = pa.scalar(" ", pa.large_string())
-        texts += pc.binary_join_element_wise(*map(spellings.take, columns), space).to_pylist()
-    return layers[1:], phrases, texts
+        padding = [np.full(len(lasts), NO_WORD)] * (longest - len(columns))
+        phrases = np.vstack([phrases, np.column_stack(columns + padding)], dtype=np.int32)
+    return layers[1:], phrases

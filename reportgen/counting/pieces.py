@@ -26,23 +26,33 @@ Secrets = Counter[tuple[str, str]]
 @dataclass(frozen=True, kw_only=True)
 class Batch:
     start: int
-    """Where it starts in `Pieces.local`."""
+    """Its first byte in `Pieces.local`."""
     offsets: Array
     """Where each passage's pieces start, from there."""
     first_code: int
     code_count: int
 
+    @property
+    def dtype(self) -> np.dtype:
+        """Of its pieces' numbers."""
+        return np.min_scalar_type(self.code_count)
+
 
 @dataclass(kw_only=True)
 class Pieces:
     batches: list[Batch] = field(default_factory=list)
-    local: Spool = field(default_factory=lambda: Spool(np.int32))
+    local: Spool = field(default_factory=lambda: Spool(np.uint8))
     """Every piece of the texts, numbered within its batch."""
     codes: Spool = field(default_factory=lambda: Spool(np.int32))
     """For each batch's numbers in turn, their places in `distinct`."""
     distinct: pa.Array = field(default_factory=lambda: pa.array([], pa.large_string()))
     secrets: Secrets = field(default_factory=Counter)
     """Those that the tokenizer cuts up, so that their terms no longer show what they are."""
+
+    def of(self, batch: Batch) -> tuple[Array, Array]:
+        """A batch's distinct pieces as places in `distinct`, and all its pieces as places among those."""
+        local = self.local.read(batch.start, batch.start + batch.offsets[-1] * batch.dtype.itemsize)
+        return self.codes.read(batch.first_code, batch.first_code + batch.code_count), local.view(batch.dtype)
 
 
 def encode_together(chunks: list[pa.Array]) -> tuple[Array, pa.Array]:
@@ -111,7 +121,7 @@ def split_pieces(texts: Texts, passage_bytes: Array, tokenizer: Tokenizer, worke
         pieces.batches.append(
             Batch(start=pieces.local.size, offsets=offsets, first_code=seen, code_count=count)
         )
-        pieces.local.append(encoded.indices.to_numpy())
+        pieces.local.append(encoded.indices.to_numpy().astype(pieces.batches[-1].dtype).view(np.uint8))
         pieces.secrets.update(secrets)
         unmerged.append(encoded.dictionary)
         seen += count

@@ -34,7 +34,7 @@ class _Sizes(dict[bytes, int]):
     def __missing__(self, piece: bytes) -> int:
         if len(self) > _REMEMBERED:
             self.clear()
-        is_one_word = piece.rstrip(b",.").isalpha()
+        is_one_word = piece.strip(b'"(),.;:!?').isalnum()
         size = self[piece] = 1 if is_one_word else len(self._margins(piece))
         return size
 

@@ -1,15 +1,16 @@
 """The corpus as one sequence of term numbers, and counts over any stretches of it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any
 
 import numpy as np
+from numpy.typing import DTypeLike
 from scipy import sparse
 
 from reportgen.support.arrays import Array, batches, run_lengths
-from reportgen.support.matrices import stack_rows
+from reportgen.support.matrices import Part, stack_by_column, stack_rows
 from reportgen.support.spool import Spool
 from reportgen.support.workers import Workers
 
@@ -60,24 +61,34 @@ class Stream:
     """Layer n holds the (n + 1)-word term that starts at each token, or -1 where none does."""
     term_count: int
 
+    def _columns(self, terms: Array, shift: int, dtype: Any) -> Array:
+        """Each term's place among `terms`, shifted left. The rest, and -1, have the place after the last."""
+        column_of = np.full(self.term_count + 1, len(terms) << shift, dtype)
+        column_of[terms] = np.arange(len(terms), dtype=dtype) << shift
+        return column_of
+
+    def _keys(self, bounds: Array, row_keys: Array, column_keys: Callable[[Array], Array]) -> Array:
+        """For each use of a term between these bounds, the sum of its stretch's key and its own."""
+        keys = np.empty((len(self.layers), bounds[-1] - bounds[0]), row_keys.dtype)
+        of_rows = np.repeat(row_keys, np.diff(bounds))
+        for row, layer in zip(keys, self.layers, strict=True):
+            np.bitwise_or(of_rows, column_keys(layer.read(bounds[0], bounds[-1])), out=row)
+        return keys.ravel()
+
     def count(self, starts: Array, workers: Workers, terms: Array | None = None) -> sparse.csr_array:
         """Stretches × terms, for the stretches between consecutive `starts`."""
         width = self.term_count if terms is None else len(terms)
-        column_of = np.full(self.term_count + 1, width, np.uint32)
-        column_of[np.arange(width) if terms is None else terms] = np.arange(width)
-        bits = width.bit_length()
+        column_of, bits = None if terms is None else self._columns(terms, 0, np.uint32), width.bit_length()
 
-        def count_batch(batch: tuple[int, int]) -> tuple[Array, Array, Array]:
+        def columns_of(numbers: Array) -> Array:
+            return (
+                np.minimum(numbers.view(np.uint32), width) if column_of is None else column_of.take(numbers)
+            )
+
+        def count_batch(batch: tuple[int, int]) -> Part:
             bounds = starts[batch[0] : batch[1] + 1]
-            dtype: Any = np.uint32 if len(bounds) << bits < 2**32 else np.uint64
-            row_keys = np.arange(len(bounds), dtype=dtype) << bits
-            keys = np.tile(np.repeat(row_keys[:-1], np.diff(bounds)), (len(self.layers), 1))
-            for row, layer in zip(keys, self.layers, strict=True):
-                numbers = layer.read(bounds[0], bounds[-1])
-                row |= (
-                    np.minimum(numbers.view(np.uint32), width) if terms is None else column_of.take(numbers)
-                )
-            keys = keys.ravel()
+            row_keys = np.arange(len(bounds), dtype=_key_type(len(bounds) << bits)) << bits
+            keys = self._keys(bounds, row_keys[:-1], columns_of)
             keys.sort()
             keys, counts = run_lengths(keys)
             columns = keys & ((1 << bits) - 1)
@@ -85,7 +96,34 @@ class Stream:
                 keys, columns, counts = keys[wanted], columns[wanted], counts[wanted]
             return counts, columns, np.diff(np.searchsorted(keys, row_keys))
 
-        lengths = np.diff(starts)
-        most = int(np.minimum(lengths * len(self.layers), width).sum())
+        most = int(np.minimum(np.diff(starts) * len(self.layers), width).sum())
         parts = workers.in_threads(count_batch, batches(starts, BATCH_TOKENS))
-        return stack_rows(parts, most, width, np.int16 if lengths.max(initial=0) < 2**15 - 1 else np.int32)
+        return stack_rows(parts, most, width, _count_type(starts))
+
+    def count_by_term(self, starts: Array, workers: Workers, terms: Array, uses: Array) -> sparse.csc_array:
+        """The same, stored by column, for terms that have at most so many `uses`."""
+        # Each batch costs a pass over the terms.
+        spans = list(batches(starts, max(BATCH_TOKENS, len(terms))))
+        bits = max((last - first for first, last in spans), default=0).bit_length()
+        dtype, beyond = _key_type(len(terms) + 1 << bits), len(terms) << bits
+        column_of, is_few = self._columns(terms, bits, dtype), 2 * uses.sum() < len(self.layers) * starts[-1]
+
+        def count_batch(batch: tuple[int, int]) -> Part:
+            first, last = batch
+            keys = self._keys(starts[first : last + 1], np.arange(last - first, dtype=dtype), column_of.take)
+            keys = keys.compress(keys < beyond) if is_few else keys
+            keys.sort()
+            keys, counts = run_lengths(keys[: keys.searchsorted(dtype(beyond))])
+            sizes = np.bincount((keys >> bits).astype(np.intp), minlength=len(terms))
+            return counts, (keys & (1 << bits) - 1) + first, sizes
+
+        parts, height = workers.in_threads(count_batch, spans), len(starts) - 1
+        return stack_by_column(parts, np.minimum(uses, height), height, _count_type(starts))
+
+
+def _key_type(bound: int) -> Any:
+    return np.uint32 if bound < 2**32 else np.uint64
+
+
+def _count_type(starts: Array) -> DTypeLike:
+    return np.int16 if np.diff(starts).max(initial=0) < 2**15 - 1 else np.int32

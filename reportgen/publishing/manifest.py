@@ -18,7 +18,7 @@ _SAME_MOMENT_SECONDS = 10
 
 def fingerprint(content: bytes) -> str:
     """Git may change line ends, and that is no edit."""
-    return sha256(content.replace(b"\r\n", b"\n")).hexdigest()[:16]
+    return sha256(content.replace(b"\r\n", b"\n") if b"\r" in content else content).hexdigest()[:16]
 
 
 class Manifest(msgspec.Struct, kw_only=True, omit_defaults=True):

@@ -30,7 +30,7 @@ def csv_file(table: pa.Table) -> bytes:
     table = pa.table([_as_text(each.combine_chunks()) for each in table.columns], table.column_names)
     file = io.BytesIO()
     file.write(",".join(table.column_names).encode() + b"\n")
-    csv.write_csv(table, file, csv.WriteOptions(include_header=False))
+    csv.write_csv(table, file, csv.WriteOptions(include_header=False, batch_size=8192))
     return file.getvalue()
 
 

@@ -16,16 +16,20 @@ Drawing = tuple[bytes, bytes | None, list[str]]
 SUMMARY = "summary"
 
 
-class Drawings:
-    """One page's figures, drawn in another process."""
+class Background:
+    """A page's figures are drawn in another process, and its CSV files written in a thread."""
 
     def __init__(self, workers: Workers) -> None:
-        self._workers, self.started = workers, dict[str, Future[Drawing]]()
+        self._workers, self.drawings = workers, dict[str, Future[Drawing]]()
+        self.tables: dict[str, Future[bytes]] = {}
 
-    def start(self, blocks: list[Block]) -> None:
+    def write(self, tables: Mapping[str, pa.Table]) -> None:
+        self.tables |= {name: self._workers.start(data.csv_file, table) for name, table in tables.items()}
+
+    def draw(self, blocks: list[Block]) -> None:
         for each in walk(blocks):
-            if isinstance(each, Figure) and each.name not in self.started:
-                self.started[each.name] = self._workers.submit(
+            if isinstance(each, Figure) and each.name not in self.drawings:
+                self.drawings[each.name] = self._workers.submit(
                     DRAWING, "draw", each.chart, each.name != SUMMARY
                 )
 
@@ -53,16 +57,17 @@ class Draft:
     slug: str
     report: Report
     files: dict[str, bytes]
-    drawings: dict[str, Future[Drawing]]
+    background: Background
 
     def finish(self) -> Page:
-        report, drawn = self.report, {name: each.result() for name, each in self.drawings.items()}
+        report, drawn = self.report, {name: each.result() for name, each in self.background.drawings.items()}
         svgs = {name: svg for name, (svg, _, _) in drawn.items()}
         pdfs = {name: pdf for name, (_, pdf, _) in drawn.items() if pdf}
         files = {
             **{f"figures/{name}.svg": svg for name, svg in svgs.items()},
             **{f"figures/{name}.pdf": pdf for name, pdf in pdfs.items()},
             **latex.paper_kit(report, self.slug, pdfs),
+            **{f"data/{name}.csv": each.result() for name, each in self.background.tables.items()},
             **self.files,
         }
         files["index.html"] = html.study_page(report, svgs, files)
@@ -80,19 +85,9 @@ class Draft:
         )
 
 
-def draft_page(
-    slug: str,
-    report: Report,
-    tables: Mapping[str, pa.Table],
-    record: Mapping[str, object],
-    drawings: Drawings,
-) -> Draft:
+def draft_page(slug: str, report: Report, record: Mapping[str, object], background: Background) -> Draft:
     """Start drawing a page's figures, and write its other files. `record` goes into results.json."""
     summary = _summary_figure(report)
-    drawings.start([*report.sections, *([summary] if summary else [])])
-    files = {
-        **{f"data/{name}.csv": data.csv_file(table) for name, table in tables.items()},
-        "results.json": data.results_json(report, record),
-        "index.md": markdown.study_page(report),
-    }
-    return Draft(slug=slug, report=report, files=files, drawings=drawings.started)
+    background.draw([*report.sections, *([summary] if summary else [])])
+    files = {"results.json": data.results_json(report, record), "index.md": markdown.study_page(report)}
+    return Draft(slug=slug, report=report, files=files, background=background)

@@ -1,7 +1,7 @@
 """Short, masked excerpts, within a budget that keeps a site from republishing its corpus."""
 
 import re
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,8 +20,7 @@ _MARGIN = 140
 _ASCII_RUN = re.compile("[!-~]*")
 
 
-@dataclass(frozen=True)
-class Line:
+class Line(NamedTuple):
     source: str
     before: str
     word: str

@@ -6,8 +6,7 @@ import numpy as np
 from scipy import sparse, special
 
 from reportgen.stats import SMALLEST_P
-from reportgen.support.arrays import Array, ratio
-from reportgen.support.matrices import blocks, weighted_sums
+from reportgen.support.arrays import Array, ratio, segment_sums
 
 
 @dataclass(frozen=True)
@@ -114,12 +113,9 @@ def pooled_log_odds_z(t: Counts) -> Array:
 
 
 def dispersion(counts: sparse.csr_array, sizes: Array) -> Array:
-    """Gries' (2008) DP of each column: ½ Σ |share of the term − share of the tokens|, NaN if it is absent."""
-    (totals,) = weighted_sums(counts, np.ones((1, len(sizes))))
-    inverse, shares, overlap = ratio(1, totals), ratio(sizes, sizes.sum()), np.zeros(counts.shape[1])
-    # Both shares sum to 1, so DP = 1 − Σ min(shares), and units without the term add nothing.
-    for rows, block in blocks(counts, lambda values, columns: values * inverse.take(columns)):
-        np.add.at(
-            overlap, block.indices, np.minimum(block.data, np.repeat(shares[rows], np.diff(block.indptr)))
-        )
+    """Gries' (2008) DP, from terms × parts: ½ Σ |share of the term − share of the tokens|, NaN if absent."""
+    totals, shares = segment_sums(counts.data, counts.indptr), ratio(sizes, sizes.sum())
+    of_term = counts.data * np.repeat(ratio(1, totals), np.diff(counts.indptr))
+    # Both shares sum to 1, so DP = 1 − Σ min(shares), and parts without the term add nothing.
+    overlap = segment_sums(np.minimum(of_term, shares.take(counts.indices)), counts.indptr)
     return np.where(totals > 0, np.clip(1 - overlap, 0, 1), np.nan)

@@ -1,14 +1,14 @@
-"""The two-sided Mann-Whitney test of every column at once, equal to SciPy's with its defaults."""
+"""The two-sided Mann-Whitney test of every term at once, equal to SciPy's with its defaults."""
 
-from collections.abc import Iterator
 from functools import cache
 
 import numpy as np
 from scipy import sparse
 
+from reportgen.stats.groupings import Groupings
 from reportgen.stats.keyness import normal_p
-from reportgen.support.arrays import Array, offsets_of, ratio
-from reportgen.support.matrices import blocks, group_sums
+from reportgen.support.arrays import Array, offsets_of, ratio, segment_maxima
+from reportgen.support.matrices import with_values
 
 
 @cache
@@ -24,43 +24,32 @@ def _exact_cdf(small: int, large: int) -> Array:
 
 
 class ChunkRanks:
-    """Ranks of each term's counts over all chunks. They hold however the chunks are grouped."""
+    """Ranks of each term's counts, which are terms × chunks. They hold however the chunks are grouped."""
 
     def __init__(self, counts: sparse.csr_array) -> None:
-        self.counts = counts
-        chunks, terms = counts.shape
-        largest = np.zeros(terms, counts.dtype)
-        np.maximum.at(largest, counts.indices, counts.data)
+        terms, chunks = counts.shape
         # One slot for each term and each count from 0 to its largest: how many chunks have that count.
-        offsets = offsets_of(largest + 1)
-        self._zero_slot = zero = offsets[:-1]
-        tied = np.zeros(offsets[-1])
-        for _, block in blocks(counts, lambda values, columns: zero.take(columns) + values):
-            np.add.at(tied, block.data, 1.0)
-        tied[zero] = chunks - np.add.reduceat(tied, zero)
-        ranks = np.cumsum(tied) - np.repeat(np.arange(terms) * chunks, largest + 1) - (tied - 1) / 2
-        self._zero_rank = ranks[zero]
-        self._above_zero = ranks - np.repeat(self._zero_rank, largest + 1)
+        slot_counts = segment_maxima(counts.data, counts.indptr) + 1
+        offsets, users = offsets_of(slot_counts), np.diff(counts.indptr)
+        zero, slots = offsets[:-1], np.repeat(offsets[:-1], users)
+        slots += counts.data
+        tied = np.bincount(slots, minlength=offsets[-1]).astype(float)
+        tied[zero] = chunks - users
+        ranks = np.cumsum(tied) - np.repeat(np.arange(terms) * chunks, slot_counts) - (tied - 1) / 2
+        self._chunks, self._zero_rank = chunks, ranks[zero]
+        self._above_zero = with_values(counts, (ranks - np.repeat(self._zero_rank, slot_counts)).take(slots))
         self._ties = np.add.reduceat(tied**3 - tied, zero)
         self.spread = np.sqrt(np.maximum(chunks + 1 - self._ties / max(chunks * (chunks - 1), 1), 0) / 12)
         """The standard deviation of each term's U, over √(n1·n2)."""
 
-    def excess(self, groupings: Array, group_count: int) -> Iterator[Array]:
-        """For each grouping, U minus its expectation, as groups × terms."""
-
-        def above_zero(values: Array, columns: Array) -> Array:
-            return self._above_zero.take(self._zero_slot.take(columns) + values)
-
-        chunks = self.counts.shape[0]
-        for groups, sums in zip(
-            groupings, group_sums(self.counts, groupings, group_count, above_zero), strict=True
-        ):
-            yield sums + np.bincount(groups, minlength=group_count)[:, None] * (
-                self._zero_rank - (chunks + 1) / 2
-            )
+    def excess(self, groupings: Groupings, sizes: Array) -> Array:
+        """Terms × labellings × groups: U minus its expectation. `sizes` are the groups', in chunks."""
+        excess = groupings.sums(self._above_zero)
+        excess += (self._zero_rank - (self._chunks + 1) / 2)[:, None, None] * sizes
+        return excess
 
     def p(self, excess: Array, n1: Array, terms: Array) -> Array:
-        n2, ties = self.counts.shape[0] - n1, self._ties[terms]
+        n2, ties = self._chunks - n1, self._ties[terms]
         p = normal_p(ratio(np.abs(excess) - 0.5, np.sqrt(n1 * n2) * self.spread[terms]))
         for cell in np.flatnonzero((ties == 0) & (np.minimum(n1, n2) <= 8)):
             smaller_u = round(n1[cell] * n2[cell] / 2 - abs(excess[cell]))

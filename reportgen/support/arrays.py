@@ -1,12 +1,14 @@
 """Array helpers that several stages share."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 Array = NDArray[Any]
+Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
+"""`map`, or its like in threads. Results keep their order."""
 Value = TypeVar("Value", bound=Hashable)
 
 
@@ -23,13 +25,17 @@ def first_equal(values: Array) -> Array:
 
 
 def offsets_of(sizes: Array | Sequence[int]) -> Array:
-    return np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)])
+    offsets = np.zeros(len(sizes) + 1, np.int64)
+    np.add.accumulate(sizes, dtype=np.int64, out=offsets[1:])
+    return offsets
 
 
 def ranges(starts: Array, sizes: Array) -> Array:
     """The ranges from each start, end to end: [5, 0] and [2, 3] give [5, 6, 0, 1, 2]."""
     offsets = offsets_of(sizes)
-    return np.repeat(starts - offsets[:-1], sizes) + np.arange(offsets[-1])
+    places = np.repeat(starts - offsets[:-1], sizes)
+    places += np.arange(offsets[-1])
+    return places
 
 
 def batches(offsets: Array, size: int) -> Iterator[tuple[int, int]]:
@@ -52,5 +58,23 @@ def run_lengths(ordered: Array) -> tuple[Array, Array]:
 
 def ratio(top: Any, bottom: Any) -> Array:
     """top / bottom, and 0 where bottom is 0."""
-    top, bottom = np.broadcast_arrays(top, bottom)
-    return np.divide(top, bottom, out=np.zeros(top.shape), where=bottom != 0)
+    return np.divide(
+        top, bottom, out=np.zeros(np.broadcast(top, bottom).shape), where=np.not_equal(bottom, 0)
+    )
+
+
+def _by_segment(reduce: np.ufunc, values: Array, offsets: Array, dtype: DTypeLike) -> Array:
+    is_filled = offsets[1:] > offsets[:-1]
+    reduced = np.zeros((len(is_filled), *values.shape[1:]), dtype)
+    reduced[is_filled] = reduce.reduceat(values, offsets[:-1][is_filled])
+    return reduced
+
+
+def segment_sums(values: Array, offsets: Array) -> Array:
+    """Sums of the rows between consecutive offsets. Unlike `reduceat`, an empty segment gives 0."""
+    return _by_segment(np.add, values, offsets, float)
+
+
+def segment_maxima(values: Array, offsets: Array) -> Array:
+    """The same for the largest of whole numbers."""
+    return _by_segment(np.maximum, values, offsets, int)

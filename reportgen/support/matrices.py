@@ -1,17 +1,17 @@
-"""Build, cut and sum large sparse matrices a block of rows at a time, which bounds memory."""
+"""Build, cut and sum large sparse matrices a block at a time, which bounds memory."""
 
-from collections.abc import Callable, Iterable, Iterator
+import copy
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 from numpy.typing import DTypeLike
 from scipy import sparse
 
-from reportgen.support.arrays import Array, batches, offsets_of
+from reportgen.support.arrays import Array, Mapper, batches, offsets_of, ranges
 
 BLOCK_CELLS = 500_000
-MOST_DENSE_CELLS = 8_000_000
-Transform = Callable[[Array, Array], Array]
-"""From a block's values and their columns to the values to sum."""
+Part = tuple[Array, Array, Array]
+"""A block of a compressed matrix: its values, their indices, and how many each row or column has."""
 
 
 def row_range(matrix: sparse.csr_array, first: int, last: int) -> sparse.csr_array:
@@ -26,13 +26,21 @@ def row_range(matrix: sparse.csr_array, first: int, last: int) -> sparse.csr_arr
     return rows
 
 
-def stack_rows(
-    parts: Iterable[tuple[Array, Array, Array]], most: int, width: int, dtype: DTypeLike
-) -> sparse.csr_array:
-    """Join blocks of (values, their columns, each row's length) that hold at most `most` values in all."""
-    index_type = np.int32 if most < 2**31 else np.int64
+def with_values(matrix: sparse.csr_array, values: Array) -> sparse.csr_array:
+    """The same cells with other values, without the checks that the constructor makes."""
+    changed = copy.copy(matrix)
+    changed.data = values
+    return changed
+
+
+def _index_type(most: int) -> DTypeLike:
+    return np.int32 if most < 2**31 else np.int64
+
+
+def stack_rows(parts: Iterable[Part], most: int, width: int, dtype: DTypeLike) -> sparse.csr_array:
+    """Join blocks of rows that hold at most `most` values in all."""
     # Pages that are never written take no memory, so reserving the upper bound saves a copy.
-    data, indices = np.empty(most, dtype), np.empty(most, index_type)
+    data, indices = np.empty(most, dtype), np.empty(most, _index_type(most))
     filled, lengths = 0, [np.zeros(0, int)]
     for values, columns, row_lengths in parts:
         data[filled : filled + len(values)], indices[filled : filled + len(values)] = values, columns
@@ -40,79 +48,109 @@ def stack_rows(
         lengths.append(row_lengths)
     data.resize(filled, refcheck=False)
     indices.resize(filled, refcheck=False)
-    indptr = offsets_of(np.concatenate(lengths)).astype(index_type)
+    indptr = offsets_of(np.concatenate(lengths)).astype(indices.dtype)
     return sparse.csr_array((data, indices, indptr), shape=(len(indptr) - 1, width))
 
 
-def blocks(
-    matrix: sparse.csr_array, transform: Transform | None = None
-) -> Iterator[tuple[slice, sparse.csr_array]]:
+def stack_by_column(parts: Iterable[Part], most: Array, height: int, dtype: DTypeLike) -> sparse.csc_array:
+    """Join blocks of rows, each given column by column. No column holds more values than its `most`."""
+    indptr = offsets_of(most).astype(_index_type(int(most.sum())))
+    data, indices = np.zeros(indptr[-1], dtype), np.empty(indptr[-1], indptr.dtype)
+    free = indptr[:-1].astype(np.intp)
+    for values, rows, sizes in parts:
+        places = ranges(free, sizes)
+        data[places], indices[places] = values, rows
+        free += sizes
+    matrix = sparse.csc_array((data, indices, indptr), shape=(height, len(most)))
+    if not np.array_equal(free, indptr[1:]):
+        matrix.eliminate_zeros()
+    return matrix
+
+
+def _row_batches(offsets: Array, width: int) -> Iterator[tuple[int, int]]:
     # Each block costs a pass over the columns, so wide matrices take larger ones.
-    for first, last in batches(matrix.indptr, max(BLOCK_CELLS, 6 * matrix.shape[1])):
-        block = row_range(matrix, first, last)
-        block.data = transform(block.data, block.indices) if transform else block.data.astype(float)
-        yield slice(first, last), block
+    return batches(offsets, max(BLOCK_CELLS, 3 * width))
 
 
-def weighted_sums(matrix: sparse.csr_array, weights: Array, transform: Transform | None = None) -> Array:
-    """For each row of `weights`, the weighted sum of the matrix's rows."""
-    sums = np.zeros((matrix.shape[1], len(weights)))
-    for rows, block in blocks(matrix, transform):
-        sums += block.T @ np.ascontiguousarray(weights[:, rows].T, float)
-    return sums.T
+def column_sums(matrix: sparse.csr_array, is_counted: Array) -> Array:
+    """The sum of the rows that are counted. They mostly stand together, so the rest are not read."""
+    sums, counted = np.zeros(matrix.shape[1]), np.flatnonzero(is_counted)
+    if len(counted):
+        matrix, is_counted = row_range(matrix, counted[0], counted[-1] + 1), is_counted[counted[0] :]
+        for first, last in _row_batches(matrix.indptr, matrix.shape[1]):
+            block = row_range(matrix, first, last)
+            sums += is_counted[first:last].astype(float) @ with_values(block, block.data.astype(float))
+    return sums
 
 
-def group_sums(
-    matrix: sparse.csr_array, groupings: Array, group_count: int, transform: Transform | None = None
-) -> Iterator[Array]:
-    """For each grouping of the rows, a groups × columns array of sums."""
-    width = matrix.shape[1]
-    step = max(1, MOST_DENSE_CELLS // max(group_count * width, 1))
-    for start in range(0, len(groupings), step):
-        some = groupings[start : start + step]
-        if group_count == 2:  # one product serves every grouping
-            total, *seconds = weighted_sums(
-                matrix, np.vstack([np.ones(matrix.shape[0], some.dtype), some]), transform
-            )
-            yield from (np.stack([total - second, second]) for second in seconds)
-            continue
-        sums = np.zeros((len(some), group_count * width))
-        for rows, block in blocks(matrix, transform):
-            sizes = np.diff(block.indptr)
-            for flat, grouping in zip(sums, some, strict=True):
-                np.add.at(
-                    flat, np.repeat(grouping[rows].astype(np.intp) * width, sizes) + block.indices, block.data
-                )
-        yield from sums.reshape(len(some), group_count, width)
+def product(matrix: sparse.csr_array, dense: Array) -> Array:
+    """`matrix @ dense`. SciPy multiplies by one column four times as fast as by two."""
+    if dense.shape[1] not in (2, 3):
+        return matrix @ dense
+    return np.column_stack([matrix @ np.ascontiguousarray(column) for column in dense.T])
+
+
+def filled_rows(matrix: sparse.csr_array) -> Array:
+    """How many rows have a value in each column."""
+    filled = np.zeros(matrix.shape[1], np.intp)
+    for first, last in _row_batches(matrix.indptr, matrix.shape[1]):
+        filled += np.bincount(
+            matrix.indices[matrix.indptr[first] : matrix.indptr[last]], minlength=len(filled)
+        )
+    return filled
+
+
+def adder(sets: Array, set_count: int, weights: Array | None = None) -> sparse.csc_array:
+    """Sets × rows. A product with it adds up the rows of each set."""
+    weights = np.ones(len(sets)) if weights is None else weights
+    return sparse.csc_array((weights, sets, np.arange(len(sets) + 1)), (set_count, len(sets)))
 
 
 def merge_rows(matrix: sparse.csr_array, targets: Array, count: int) -> sparse.csr_array:
     """Add each row into its target row."""
     wide = np.promote_types(matrix.dtype, np.int32)
-    if count * matrix.shape[1] <= matrix.nnz / 4:  # few, full rows: dense sums are faster, and copy nothing
-        return sparse.csr_array(next(group_sums(matrix, targets[None], count)), dtype=wide)
+    width = matrix.shape[1]
+    if count * width <= matrix.nnz / 4:  # few, full rows: dense sums are faster
+        sums = np.zeros(count * width, wide)
+        for first, last in _row_batches(matrix.indptr, 0):
+            block = row_range(matrix, first, last)
+            places = np.repeat(targets[first:last].astype(np.intp) * width, np.diff(block.indptr))
+            places += block.indices
+            np.add.at(sums, places, block.data.astype(wide))
+        return sparse.csr_array(sums.reshape(count, width))
     links = (targets.astype(np.int32), np.arange(len(targets), dtype=np.int32))
     return sparse.csr_array((np.ones(len(targets), wide), links), shape=(count, len(targets))) @ matrix
 
 
 def gather_rows(
-    matrix: sparse.csr_array, targets: Array, count: int, columns: Array | None = None
-) -> sparse.csr_array:
-    """Add each row into its target row, keeping only `columns`. A row with a negative target is left out."""
+    matrix: sparse.csr_array, targets: Array, count: int, columns: Array | None = None, mapper: Mapper = map
+) -> sparse.csc_array:
+    """Add each row into its target row, keeping only `columns`. A row with a negative target is left out.
+
+    The result is stored by column, since the tests take one word at a time.
+    """
     sources = np.argsort(targets, kind="stable")[np.count_nonzero(targets < 0) :]
     firsts = np.searchsorted(targets[sources], np.arange(count + 1))
     cells_before = offsets_of(np.diff(matrix.indptr)[sources])[firsts]
     is_merging = not np.array_equal(firsts, np.arange(count + 1))
 
-    def parts() -> Iterator[tuple[Array, Array, Array]]:
-        for first, last in batches(cells_before, max(BLOCK_CELLS, 6 * matrix.shape[1])):
-            rows = sources[firsts[first] : firsts[last]]
-            part = matrix[rows] if columns is None else matrix[rows][:, columns]
-            if is_merging:
-                part = merge_rows(part, targets[rows] - first, last - first)
-            yield part.data, part.indices, np.diff(part.indptr)
+    most = np.minimum(filled_rows(matrix), count)[slice(None) if columns is None else columns]
+    is_narrow = columns is not None and 2 * most.sum() < matrix.nnz
+
+    def gathered(batch: tuple[int, int]) -> Part:
+        first, last = batch
+        rows = sources[firsts[first] : firsts[last]]
+        part = matrix[rows][:, columns] if is_narrow else matrix[rows]
+        part = (merge_rows(part, targets[rows] - first, last - first) if is_merging else part).tocsc()
+        part = part if is_narrow or columns is None else part[:, columns]
+        return part.data, part.indices + first, np.diff(part.indptr)
 
     dtype = np.promote_types(matrix.dtype, np.int32) if is_merging else matrix.dtype
-    return stack_rows(
-        parts(), int(cells_before[-1]), matrix.shape[1] if columns is None else len(columns), dtype
-    )
+    return stack_by_column(mapper(gathered, _row_batches(cells_before, matrix.shape[1])), most, count, dtype)
+
+
+def word_blocks(counts: sparse.csc_array, cells_per_word: int) -> Iterator[sparse.csr_array]:
+    """Rows × words, as blocks of words × rows. Each stays small with so many more cells for each word."""
+    by_word = counts.T
+    for words in batches(by_word.indptr + cells_per_word * np.arange(len(by_word.indptr)), BLOCK_CELLS):
+        yield row_range(by_word, *words)

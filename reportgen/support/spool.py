@@ -12,13 +12,14 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import DTypeLike
+from xxhash import xxh3_64_intdigest
 
 from reportgen.support.arrays import Array, batches, first_equal, offsets_of, ranges
 from reportgen.support.tagged import TaggedText
 
 PASSAGE_BYTES = 1024
 # Never within a blank line or after a list numeral: the tokenizer must see those whole.
-_SPACE = re.compile(rb"[ \n\t](?<![ \n\t.)].)", re.S)
+_PASSAGE = rb"(?s).{%d,}?(?=[ \n\t])(?<![ \n\t.)])|.+"
 
 
 def _gather(values: Array, starts: Array, sizes: Array) -> Array:
@@ -81,18 +82,17 @@ class Spool:
 class _Writer:
     def __init__(self) -> None:
         self.bytes = Spool(np.uint8)
-        self.ends, self.cuts, self.hashes = array("q", [0]), array("q"), array("q")
+        self.ends, self.cuts, self.hashes = array("q", [0]), array("q"), array("Q")
         self._pending: list[bytes] = []
 
     def add(self, text: str) -> None:
-        data, start, position = text.strip().encode(errors="replace"), self.ends[-1], 0
-        while len(data) - position > PASSAGE_BYTES and (
-            space := _SPACE.search(data, position + PASSAGE_BYTES)
-        ):
-            position = space.start()
-            self.cuts.append(start + position)
+        data, start = text.strip().encode(errors="replace"), self.ends[-1]
+        if len(data) > PASSAGE_BYTES:
+            self.cuts.extend(
+                [start + each.end() for each in re.finditer(_PASSAGE % PASSAGE_BYTES, data)][:-1]
+            )
         self.ends.append(start + len(data))
-        self.hashes.append(hash(data))
+        self.hashes.append(xxh3_64_intdigest(data))
         self._pending.append(data)
         if start + len(data) - self.bytes.size > 2**20:
             self.flush()
@@ -124,7 +124,7 @@ class Texts:
         self.spans: Array = np.column_stack([writer.ends[:-1], writer.ends[1:]]).astype(np.int64)
         """Texts × (first byte, end)."""
         self.cuts: Array = np.array(writer.cuts, np.int64)
-        self.first_copy = first_equal(np.array(writer.hashes, np.int64))
+        self.first_copy = first_equal(np.array(writer.hashes, np.uint64))
         """For each text, the first one that is identical to it."""
 
     def __len__(self) -> int:

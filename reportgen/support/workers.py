@@ -1,6 +1,5 @@
 """Threads for array work and processes for Python work. Results never depend on how many there are."""
 
-import gc
 import importlib
 import os
 import signal
@@ -9,12 +8,14 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import ExitStack
 from numbers import Integral
 from typing import Any, Self, TypeVar
 
 import loky
 
 from reportgen.problems import Problem
+from reportgen.support.process import tuned
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -24,14 +25,16 @@ MOST_JOBS = 8
 DRAWING, TRAINING = "reportgen.render.figures", "reportgen.analyses.systems.logistic"
 
 
+_for_life = ExitStack()
+
+
 def _start_worker(parent: int) -> None:
     def leave_with_parent() -> None:
         while os.getppid() == parent:
             time.sleep(0.3)
         os._exit(1)
 
-    # Imports make many objects and few cycles, so scanning them again and again is wasted.
-    gc.set_threshold(200_000, 50, 50)
+    _for_life.enter_context(tuned())
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=leave_with_parent, daemon=True).start()
 
@@ -82,6 +85,10 @@ class Workers:
         done: Future[Any] = Future()
         done.set_result(_call(module, function, *arguments))
         return done
+
+    def start(self, function: Callable[..., Result], *arguments: Any) -> Future[Result]:
+        """Call a function in a thread. It gains time if it spends that outside the interpreter."""
+        return self._threads.submit(function, *arguments)
 
     def in_threads(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
         return map(function, items) if self.jobs == 1 else self._in_order(self._threads, function, items)

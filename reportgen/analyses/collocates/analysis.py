@@ -46,7 +46,7 @@ class CollocateAnalysis(Analysis):
         if not (found := self.context.find(KeywordAnalysis)):
             return []
         taken = set(corpus.look_up([name for name in planned if "*" not in name]))
-        terms = [term for term in found.leading_terms() if term not in taken and not corpus.is_private(term)]
+        terms = [term for term in found.leading_terms() if term not in taken and not corpus.is_private[term]]
         return terms[: min(max(LEADING_KEYWORDS, len(self.study.design.labels)), MOST_KEYWORDS)]
 
     def compute(self) -> None:

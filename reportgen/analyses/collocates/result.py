@@ -13,7 +13,6 @@ from reportgen.analyses.verdict.units import Units
 from reportgen.counting.corpus import Corpus
 from reportgen.stats.association import log_dice
 from reportgen.support.arrays import Array, run_lengths
-from reportgen.support.matrices import row_range
 
 FEWEST_PAIRS = 3
 MOST_COLLOCATES = 50
@@ -43,21 +42,9 @@ class Company:
     """Strongest first."""
 
 
-def _totals(corpus: Corpus, documents: Array) -> Array:
-    """Each term's uses in these documents. A group's documents mostly stand together, which saves a copy."""
-    rows = np.flatnonzero(documents)
-    is_run = rows[-1] - rows[0] + 1 == len(rows)
-    part = row_range(corpus.matrix, rows[0], rows[-1] + 1) if is_run else corpus.matrix[rows]
-    totals = np.zeros(len(corpus.terms), np.int64)
-    for first in range(0, part.nnz, 2**20):
-        cells = slice(first, first + 2**20)
-        totals += np.bincount(part.indices[cells], part.data[cells], len(totals)).astype(np.int64)
-    return totals
-
-
 def _is_listed(corpus: Corpus, term: int) -> bool:
-    is_punctuation = all(unicodedata.category(each)[0] == "P" or each == "`" for each in corpus.terms[term])
-    return not is_punctuation and not corpus.is_private(term)
+    is_punctuation = all(unicodedata.category(each)[0] == "P" or each == "`" for each in corpus.words[term])
+    return not is_punctuation and not corpus.is_private[term]
 
 
 def _strongest(
@@ -105,7 +92,7 @@ def companies(
         rows = by_node[inside[documents[by_node]]]
         if not len(rows):
             continue
-        totals = _totals(corpus, inside)
+        totals = corpus.term_totals(inside)
         nodes, sizes = run_lengths(windows.nodes[rows])
         for node, own in zip(nodes.tolist(), np.split(rows, np.cumsum(sizes)), strict=False):
             is_barred = np.append(is_stop, True)

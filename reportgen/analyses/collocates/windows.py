@@ -29,7 +29,7 @@ def find_windows(
     corpus: Corpus, places: Places, terms: dict[int, int], width: int, workers: Workers
 ) -> Windows:
     """For `places`, whose lists are nodes, and for the uses of `terms`, which maps terms to nodes."""
-    node_of = np.full(len(corpus.terms) + 1, OUTSIDE, np.int32)
+    node_of = np.full(corpus.term_count + 1, OUTSIDE, np.int32)
     node_of[list(terms)] = list(terms.values())
     is_node, steps = node_of != OUTSIDE, np.arange(width, dtype=np.int32)
     lengths_wanted = sorted({len(corpus.words_of(term)) for term in terms})

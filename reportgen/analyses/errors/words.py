@@ -11,7 +11,6 @@ from reportgen.analyses.verdict.units import gather_units
 from reportgen.counting.corpus import Corpus
 from reportgen.model.design import EXCLUDED, Design
 from reportgen.model.variables import Variable
-from reportgen.stats.verdict_test.judging import judge
 from reportgen.support.arrays import Array, ratio
 
 FAILED, PASSED = range(2)
@@ -61,7 +60,7 @@ def _words(
     units = gather_units(corpus, design, seed=study.settings.seed, cut_lone_texts=False)
     if not all(units.per_group):
         return []
-    found = judge(units.count(corpus, terms, context.workers), units.sample, alpha=study.settings.alpha)
+    found = units.judge(corpus, terms, study.settings.alpha, context.workers)
     places, cells = np.flatnonzero(found.is_keyword & (found.cells.groups == FAILED)), found.cells
     if not len(places):
         return []

@@ -67,7 +67,7 @@ def take_inventory(study: Study, corpus: Corpus | None) -> Inventory:
 
     types = []
     for own in members:
-        used = np.zeros(len(corpus.terms), bool)
+        used = np.zeros(corpus.term_count, bool)
         is_range = len(own) and own[-1] - own[0] + 1 == len(own)  # which needs no copy
         rows = row_range(corpus.matrix, own[0], own[-1] + 1) if is_range else corpus.matrix[own]
         used[rows.indices] = True

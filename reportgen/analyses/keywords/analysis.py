@@ -63,7 +63,7 @@ class KeywordAnalysis(Analysis):
             "looked_up": self._looked_up(),
             "worked": [
                 {
-                    "term": result.terms[row],
+                    "term": result.term(row),
                     "excess": cells and cells.excess[row],
                     "deviation": cells and cells.deviation[row],
                 }
@@ -121,7 +121,7 @@ class KeywordAnalysis(Analysis):
             *([strata_section(words, self._strata)] if self._strata else []),
         ]
         self.context.draw_ahead([*parts, frequency_plot(words)])
-        contexts = find_contexts(words, self.context.quoter)
+        contexts = find_contexts(words, self.context.quoter, self.context.workers)
         checks = checks_section(words, contexts)
         self.context.draw_ahead([checks])
         parts += [explorer_section(words, contexts, self.study), checks]

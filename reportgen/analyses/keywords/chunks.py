@@ -1,5 +1,6 @@
 """Each group's text in consecutive chunks with a short last one, as Mann-Whitney's test takes it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -9,28 +10,39 @@ from scipy import sparse
 from reportgen.analyses.verdict.units import CHUNK_TOKENS
 from reportgen.counting.corpus import Corpus
 from reportgen.model.design import Design
-from reportgen.support.arrays import Array
+from reportgen.support.arrays import Array, batches, offsets_of
 from reportgen.support.workers import Workers
 
 BINS = 40
+CELLS_AT_ONCE = 2**26
 
 
 @dataclass(frozen=True, kw_only=True)
 class Chunks:
     starts: Array
     groups: Array
-    counts: sparse.csr_array
-    """Chunks × tested terms."""
+    corpus: Corpus
+    workers: Workers
 
     @classmethod
-    def of(cls, design: Design, corpus: Corpus, terms: Array, workers: Workers) -> "Chunks":
+    def of(cls, design: Design, corpus: Corpus, workers: Workers) -> "Chunks":
         bounds = corpus.starts[design.group_offsets]
         each = [np.arange(start, stop, CHUNK_TOKENS) for start, stop in pairwise(bounds)]
         starts, groups = (
             np.concatenate([*each, bounds[-1:]]),
             np.arange(len(each)).repeat(list(map(len, each))),
         )
-        return cls(starts=starts, groups=groups, counts=corpus.stream.count(starts, workers, terms))
+        return cls(starts=starts, groups=groups, corpus=corpus, workers=workers)
+
+    def count(self, terms: Array) -> sparse.csc_array:
+        """Chunks × these distinct terms."""
+        return self.corpus.stream.count_by_term(self.starts, self.workers, terms, self.corpus.totals[terms])
+
+    def count_in_parts(self, terms: Array) -> Iterator[sparse.csc_array]:
+        """The same, for so many terms at a time that they take no more memory than the corpus's counts."""
+        cells = offsets_of(np.minimum(self.corpus.totals[terms], len(self.groups)))
+        for first, last in batches(cells, max(CELLS_AT_ONCE, self.corpus.matrix.nnz)):
+            yield self.count(terms[first:last])
 
     def stretches(self, chosen: Array) -> sparse.csr_array:
         """Up to BINS equal stretches of the chosen chunks × all chunks: it turns counts into rates per token.

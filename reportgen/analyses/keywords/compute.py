@@ -1,9 +1,6 @@
 """Count, measure and test every frequent enough term in each group that uses it more than the rest do."""
 
-import operator
-from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -12,6 +9,7 @@ from reportgen.analyses.base import NotApplicable
 from reportgen.analyses.keywords import placebo
 from reportgen.analyses.keywords.chunks import Chunks
 from reportgen.analyses.keywords.columns import Family, measure
+from reportgen.analyses.keywords.ranks import mann_whitney
 from reportgen.analyses.keywords.reference import REFERENCE, against_reference
 from reportgen.analyses.keywords.result import KeywordResult
 from reportgen.analyses.keywords.tally import Tally, compared_totals, members_of, tally_groups
@@ -28,7 +26,6 @@ from reportgen.analyses.verdict.units import Units, gather_units
 from reportgen.counting.corpus import Corpus
 from reportgen.model.study import Study
 from reportgen.stats.corrections import benjamini_hochberg
-from reportgen.stats.mann_whitney import ChunkRanks
 from reportgen.stats.verdict_test.judging import judge
 from reportgen.support.arrays import Array
 from reportgen.support.workers import Workers
@@ -69,7 +66,7 @@ class Comparison:
         self.listed[group_count:] = False
         self.listed[-1 if study.reference else 0] |= ~self.listed.any(axis=0)
 
-    def _units(self) -> tuple[Units, sparse.csr_array]:
+    def _units(self) -> tuple[Units, sparse.csc_array]:
         units = gather_units(self.corpus, self.design, seed=self.study.settings.seed)
         return units, units.count(self.corpus, self.tested, self.workers)
 
@@ -85,7 +82,7 @@ class Comparison:
             tally=self.tally,
             groups=groups,
             places=places,
-            terms=self.corpus.shown(self.tested[places]),
+            terms=self.corpus.shown_array(self.tested[places]),
             measures=measures,
             chi2_reported=benjamini_hochberg(measures["chi2_p"], self.tests) <= self.alpha,
         )
@@ -93,7 +90,7 @@ class Comparison:
     def _with_chunks(self, result: KeywordResult) -> KeywordResult:
         if self.design.label_sets is not None:
             return result
-        return replace(result, chunks=Chunks.of(self.design, self.corpus, self.tested, self.workers))
+        return replace(result, chunks=Chunks.of(self.design, self.corpus, self.workers))
 
     def _untested(self) -> KeywordResult:
         """Against a frequency list, words are ranked by LRC."""
@@ -103,7 +100,9 @@ class Comparison:
         groups, places = groups[order], places[order]
         blank = dict.fromkeys(_FROM_THE_TEST, np.full(len(order), np.nan))
         blank |= {"verdict": np.full(len(order), UNTESTED, object), "reason": np.full(len(order), "", object)}
-        return self._result(groups, places, blank | spread_in_group(*self._units(), groups, places))
+        units, counts = self._units()
+        spread = spread_in_group(units.sample, counts, groups, places, self.workers)
+        return self._result(groups, places, blank | spread)
 
     def judged(self, deals: int = 0) -> tuple[KeywordResult, Units, Array]:
         """The verdicts, with the units that they rest on and the placebo check's deals of these."""
@@ -120,40 +119,32 @@ class Comparison:
         )
         groups, places = found.cells.groups, found.cells.columns
         more = verdict_columns(found, self.tally, bool(units.copies))
-        has_placebo = deals and found.enough.any()
-        steps: list[Callable[[], Any]] = [
-            lambda: self._result(groups, places, more | spread_in_group(units, counts, groups, places)),
-            lambda: (
-                placebo.dealt_chi_squared(counts, sample, found.deals, self.tests, self.alpha)
-                if has_placebo
-                else []
-            ),
-        ]
-        result, by_chi2 = self.workers.in_threads(operator.call, steps)
+        more |= spread_in_group(sample, counts, groups, places, self.workers)
         result = replace(
-            result,
+            self._result(groups, places, more),
             units=UnitSummary.of(units, found),
             workings=found.cells,
             adjustments=Adjustments.of(found),
         )
-        if has_placebo:
+        if deals and found.enough.any():
+            by_chi2 = placebo.dealt_chi_squared(
+                counts, sample, found.deals, self.tests, self.alpha, self.workers
+            )
             real = {"chi2": int(result.chi2_reported.sum()), "verdict": int(found.is_keyword.sum())}
             check = placebo.Placebo(real=real, shuffled={"chi2": by_chi2, "verdict": found.placebo})
             result = replace(result, placebo=check)
         return result, units, found.deals
 
     def _add_mann_whitney(self, result: KeywordResult, chunks: Chunks, units: Units, deals: Array) -> None:
-        ranks, group_count = ChunkRanks(chunks.counts), len(result.labels)
-        (excess,) = ranks.excess(chunks.groups[None], group_count)
-        sizes = np.bincount(chunks.groups)[result.groups]
-        p = ranks.p(excess[result.groups, result.places], sizes, result.places)
-        result.measures["mann_whitney_p"] = p
+        dealt = placebo.deals_of_chunks(units, deals if result.placebo else deals[:0], chunks)
+        labellings, counts = np.vstack([chunks.groups, dealt]), chunks.count_in_parts(self.tested)
+        p, by_chance = mann_whitney(
+            counts, labellings, len(result.labels), self.tests, self.alpha, self.workers
+        )
+        result.measures["mann_whitney_p"] = p = p[result.places, result.groups]
         if result.placebo:
-            deals = placebo.deals_of_chunks(units, deals, chunks, self.corpus)
             result.placebo.real["mann_whitney"] = placebo.discoveries(p, self.tests, self.alpha)
-            result.placebo.shuffled["mann_whitney"] = placebo.dealt_mann_whitney(
-                ranks, deals, group_count, self.tests, self.alpha, self.workers
-            )
+            result.placebo.shuffled["mann_whitney"] = by_chance
 
     def run(self) -> KeywordResult:
         """Counts by unit and by chunk are each as large as the corpus's, so they are never held together."""

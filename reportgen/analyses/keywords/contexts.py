@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 
@@ -11,10 +12,11 @@ from reportgen.analyses.keywords.page.words import Words
 from reportgen.analyses.keywords.room import LINES_SHARE, explorer_bytes
 from reportgen.analyses.keywords.tally import members_of
 from reportgen.analyses.verdict.units import CHUNK_TOKENS
-from reportgen.counting.corpus import Corpus
 from reportgen.counting.stream import BATCH_TOKENS
 from reportgen.report.quotes import SIDE_BYTES, Line, Quoter
 from reportgen.support.arrays import Array
+from reportgen.support.spool import Spool
+from reportgen.support.workers import Workers
 
 LINES_PER_WORD = 3
 CANDIDATES = 16
@@ -34,25 +36,28 @@ class Contexts:
     lines: dict[int, list[Line]]
     strips: dict[int, tuple[Array, Array]]
     """Rates along the group's text, and along the rest."""
+    by_chunk: dict[int, Array]
+    """For the worked words, their uses in each chunk."""
     page_bytes: int = 0
     """What the lines add to the page, about."""
 
 
-def _sample_uses(corpus: Corpus, chances: Array, leading: Array, seed: int) -> tuple[Array, Array]:
+def _sample_uses(words: Words, chances: Array, leading: Array, workers: Workers) -> tuple[Array, Array]:
     """Keep each use of a term with its chance: the positions term by term, and where each term's start."""
-    generator, chances = np.random.default_rng([seed, 2]), np.append(chances, 0).astype(np.float32)
+    corpus, generator = words.corpus, np.random.default_rng([words.study.settings.seed, 2])
+    chances, size = np.append(chances, 0).astype(np.float32), corpus.starts[-1]
     # Each batch takes its draws from a random place in one pool, which spares a draw for every token.
-    pool = generator.random(2 * min(BATCH_TOKENS, corpus.starts[-1]), np.float32)
-    terms, positions = [], []
-    for layer in corpus.stream.layers:
-        for start in range(0, corpus.starts[-1], BATCH_TOKENS):
-            tokens = layer.read(start, min(start + BATCH_TOKENS, corpus.starts[-1]))
-            draws = pool[generator.integers(len(pool) // 2) :][: len(tokens)]
-            kept = np.flatnonzero(draws < chances.take(tokens))
-            terms.append(tokens[kept])
-            positions.append(start + kept)
-    found = np.concatenate(terms)
-    places = np.concatenate(positions)
+    pool = generator.random(2 * min(BATCH_TOKENS, size), np.float32)
+
+    def sample(batch: tuple[Spool, int, int]) -> tuple[Array, Array]:
+        layer, start, first_draw = batch
+        tokens = layer.read(start, min(start + BATCH_TOKENS, size))
+        kept = np.flatnonzero(pool[first_draw:][: len(tokens)] < chances.take(tokens))
+        return tokens[kept], start + kept
+
+    spans = product(corpus.stream.layers, range(0, size, BATCH_TOKENS))
+    parts = workers.in_threads(sample, ((*span, int(generator.integers(len(pool) // 2))) for span in spans))
+    found, places = map(np.concatenate, zip(*parts, strict=True))
     # A use is found in its text by counting from its passage's start, so the thousands of further words
     # take the nearest ones first. The leading words' uses stay in random order.
     depth = places - corpus.passage_starts[corpus.passage_starts.searchsorted(places, side="right") - 1]
@@ -63,14 +68,14 @@ def _sample_uses(corpus: Corpus, chances: Array, leading: Array, seed: int) -> t
 class _Concordance:
     """Draws lines for some rows, each from another document, or from another passage of a lone text."""
 
-    def __init__(self, words: Words, rows: list[int], quoter: Quoter, page_bytes: int) -> None:
+    def __init__(
+        self, words: Words, rows: list[int], quoter: Quoter, page_bytes: int, workers: Workers
+    ) -> None:
         self.corpus, self.result, self.quoter = words.corpus, words.result, quoter
         self.terms = self.result.tested[self.result.places]
-        chances, uses = np.zeros(len(self.corpus.terms)), self.result.measures["count"][rows]
+        chances, uses = np.zeros(self.corpus.term_count), self.result.measures["count"][rows]
         np.maximum.at(chances, self.terms[rows], CANDIDATES / np.maximum(uses, 1))
-        self.positions, self.firsts = _sample_uses(
-            self.corpus, chances, self.terms[rows[:FURTHER_WORDS]], words.study.settings.seed
-        )
+        self.positions, self.firsts = _sample_uses(words, chances, self.terms[rows[:FURTHER_WORDS]], workers)
         self.documents = np.searchsorted(self.corpus.starts, self.positions, side="right") - 1
         members = members_of(words.study.design)
         self.is_member, self.is_lone = members.toarray(), np.diff(members.indptr) == 1
@@ -79,17 +84,15 @@ class _Concordance:
         self.page_bytes, self.sources = page_bytes, set[str]()
 
     def _uses(self, row: int) -> Iterator[int]:
-        term, group, seen = int(self.terms[row]), self.result.groups[row], set()
-        if group >= len(self.is_member) or self.corpus.is_private(term):  # a reference list has no text
+        term, group, seen = self.terms.item(row), self.result.groups.item(row), set()
+        if group >= len(self.is_member) or self.corpus.is_private[term]:  # a reference list has no text
             return
-        for use in range(self.firsts[term], self.firsts[term + 1]):
-            position, document = int(self.positions[use]), self.documents[use]
-            source = (
-                position // CHUNK_TOKENS if self.is_lone[group] else self.corpus.first_near_copy[document]
-            )
-            if self.is_member[group, document] and source not in seen:
-                seen.add(source)
-                yield position
+        for use in range(self.firsts.item(term), self.firsts.item(term + 1)):
+            if self.is_member[group, document := self.documents.item(use)]:
+                position, copy_of = self.positions.item(use), self.corpus.first_near_copy.item(document)
+                if (source := position // CHUNK_TOKENS if self.is_lone[group] else copy_of) not in seen:
+                    seen.add(source)
+                    yield position
 
     def side_for(self, lines: int) -> int:
         """How many bytes each side of a line can have, if so many lines are still to fit."""
@@ -113,35 +116,44 @@ class _Concordance:
                 self.page_bytes -= MARKUP_BYTES + len(text.encode(errors="replace"))
 
 
-def _strips(words: Words, rows: list[int]) -> dict[int, tuple[Array, Array]]:
-    result = words.result
-    strips: dict[int, tuple[Array, Array]] = {}
-    if chunks := result.chunks:
-        by_word, groups = chunks.counts[:, result.places[rows]].tocsc(), result.groups[rows]
-        for group in np.unique(groups):
-            own, inside = np.flatnonzero(groups == group), chunks.groups == group
-            sides = [(chunks.stretches(side) @ by_word[:, own]).toarray().T for side in (inside, ~inside)]
-            strips |= {rows[place]: (ours, rest) for place, ours, rest in zip(own, *sides, strict=True)}
-    return strips
+def _along_text(words: Words, rows: list[int]) -> tuple[dict[int, tuple[Array, Array]], dict[int, Array]]:
+    """These rows' strips, and the worked ones' uses in each chunk."""
+    result, strips = words.result, dict[int, tuple[Array, Array]]()
+    if not (chunks := result.chunks):
+        return {}, {}
+    terms, columns = np.unique(result.tested[result.places[rows]], return_inverse=True)
+    counts, groups = chunks.count(terms), result.groups[rows]
+    for group in np.unique(groups):
+        own, inside = np.flatnonzero(groups == group), chunks.groups == group
+        by_word = counts[:, columns[own]]
+        sides = [(chunks.stretches(side) @ by_word).toarray().T for side in (inside, ~inside)]
+        strips |= {rows[place]: (ours, rest) for place, ours, rest in zip(own, *sides, strict=True)}
+    return strips, {row: counts[:, [columns[rows.index(row)]]].toarray()[:, 0] for row in words.worked}
 
 
-def find_contexts(words: Words, quoter: Quoter) -> Contexts:
+def find_contexts(words: Words, quoter: Quoter, workers: Workers) -> Contexts:
     """Every leading word and every keyword gets one line before any word gets a second."""
     leading = list(dict.fromkeys(words.worked + in_turn([words.tops, words.fallen])))
-    keywords = in_turn([list(each.ranked[: each.keywords]) for each in words.listings])
+    room = int(LINES_SHARE * explorer_bytes(words.group_count))
+    most = room // (MARKUP_BYTES + SHORTEST_SIDE)  # the page has no room for the lines of any more
+    keywords = in_turn([list(each.ranked[: min(each.keywords, most)]) for each in words.listings])[:most]
     classic = in_turn([each.classic for each in words.listings])
     further = in_turn([list(one.ranked[: FURTHER_WORDS // words.group_count + 20]) for one in words.listings])
     first = list(dict.fromkeys(leading + keywords))
     rows = list(dict.fromkeys(first + classic + further))
-    strips = _strips(words, list(dict.fromkeys(leading + (classic + further)[:MOST_STRIPS])))
+    strips, by_chunk = _along_text(words, list(dict.fromkeys(leading + (classic + further)[:MOST_STRIPS])))
     if not quoter.has_room:
-        return Contexts(lines={}, strips=strips)
-    room = int(LINES_SHARE * explorer_bytes(words.group_count))
-    concordance = _Concordance(words, rows, quoter, room)
+        return Contexts(lines={}, strips=strips, by_chunk=by_chunk)
+    concordance = _Concordance(words, rows, quoter, room, workers)
     concordance.add(first, to_fit=True)
     listed = set(classic)
     concordance.add([row for row in rows[len(first) :] if row in listed])
     concordance.add(leading * (LINES_PER_WORD - 1))
     concordance.add([row for row in rows[len(first) :] if row not in listed])
     concordance.add([row for row in keywords[:FURTHER_WORDS] if row not in leading])
-    return Contexts(lines=dict(concordance.lines), strips=strips, page_bytes=room - concordance.page_bytes)
+    return Contexts(
+        lines=dict(concordance.lines),
+        strips=strips,
+        by_chunk=by_chunk,
+        page_bytes=room - concordance.page_bytes,
+    )

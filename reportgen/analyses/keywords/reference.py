@@ -22,7 +22,7 @@ def against_reference(frequencies: dict[str, int], corpus: Corpus, tested: Array
         size += len(words) * count
     if not size:
         raise NotApplicable("The reference list holds no words.")
-    reference = np.array([known[corpus.terms[term]] for term in tested.tolist()], float)
+    reference = np.array([known[corpus.words[term]] for term in tested.tolist()], float)
     return Tally(
         table=np.vstack([own.table, reference]),
         sizes=np.append(own.sizes, size),

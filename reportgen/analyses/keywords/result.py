@@ -28,7 +28,7 @@ class KeywordResult:
     groups: Array
     places: Array
     """Each row's place in `tested`."""
-    terms: list[str]
+    terms: pa.Array
     """Each row's term as it may be published."""
     measures: dict[str, Array]
     chi2_reported: Array
@@ -53,14 +53,14 @@ class KeywordResult:
     @cached_property
     def table(self) -> pa.Table:
         """keywords.csv. NaN becomes an empty cell."""
-        values = self.measures | {
-            "term": np.array(self.terms, object),
-            "group": np.array(self.labels, object)[self.groups],
-        }
+        values = self.measures | {"term": self.terms, "group": pa.array(self.labels).take(self.groups)}
         arrays = {key: pa.array(values[key], from_pandas=True) for key in columns() if key in values}
         return pa.table(
             arrays | {"reason": pa.array(values["reason"], pa.string(), mask=values["reason"] == "")}
         )
+
+    def term(self, row: int) -> str:
+        return self.terms[int(row)].as_py()
 
     def rows(self, numbers: list[int]) -> list[dict[str, Any]]:
         return self.table.take(np.array(numbers, int)).to_pylist()

@@ -1,6 +1,7 @@
 """The verdict test's answer for each row of keywords.csv."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from scipy import sparse
@@ -10,9 +11,10 @@ from reportgen.analyses.verdict.units import Units, gather_units
 from reportgen.counting.corpus import Corpus
 from reportgen.model.study import Study
 from reportgen.stats.keyness import Counts, dispersion, log_ratio
-from reportgen.stats.verdict_test.judging import LARGE_RATIO, RARE_BELOW, Reason, Verdict, Verdicts, judge
-from reportgen.support.arrays import Array
-from reportgen.support.matrices import gather_rows
+from reportgen.stats.verdict_test.judging import LARGE_RATIO, RARE_BELOW, Reason, Verdict, Verdicts
+from reportgen.stats.verdict_test.sample import Sample
+from reportgen.support.arrays import Array, batches, offsets_of, segment_maxima
+from reportgen.support.matrices import BLOCK_CELLS
 from reportgen.support.workers import Workers
 
 UNTESTED = "no documents in the reference"
@@ -61,21 +63,28 @@ class Adjustments:
         return cls(has_priorities=found.has_priorities, null_share=found.null_share, margin=found.margin)
 
 
-def spread_in_group(units: Units, counts: sparse.csr_array, groups: Array, terms: Array) -> dict[str, Array]:
+def _spread(by_word: sparse.csr_array, to_units: sparse.csr_array, sizes: Array, terms: Array) -> Array:
+    by_unit = by_word[terms] @ to_units
+    most = segment_maxima(by_unit.data, by_unit.indptr)
+    return np.stack([dispersion(by_unit, sizes), np.diff(by_unit.indptr), most])
+
+
+def spread_in_group(
+    sample: Sample, counts: sparse.csc_array, groups: Array, terms: Array, workers: Workers
+) -> dict[str, Array]:
     """For each cell: DP over the group's units, how many of them use the term, and the most uses in one."""
-    sample = units.sample
-    dp, users, most = np.full(len(terms), np.nan), np.zeros(len(terms), int), np.zeros(len(terms), int)
-    for group in range(sample.group_count):
-        inside, own = sample.inside(group), groups == group
-        owners = np.full(len(inside), -1)
-        owners[inside] = np.unique(sample.units[inside], return_inverse=True)[1]
-        by_unit = gather_rows(counts, owners, owners.max() + 1)
-        largest = np.zeros(counts.shape[1], by_unit.dtype)
-        np.maximum.at(largest, by_unit.indices, by_unit.data)
-        dp[own] = dispersion(by_unit, np.bincount(owners[inside], sample.lengths[inside]))[terms[own]]
-        users[own] = np.bincount(by_unit.indices, minlength=len(largest))[terms[own]]
-        most[own] = largest[terms[own]]
-    return {"dp": dp, "users": users, "most": most}
+    by_word, spread = counts.T, np.zeros((3, len(terms)))
+    for group in np.unique(groups):
+        rows, own = np.flatnonzero(sample.inside(group)), np.flatnonzero(groups == group)
+        own, owners = own[np.argsort(terms[own])], np.unique(sample.units[rows], return_inverse=True)[1]
+        sizes = np.bincount(owners, sample.lengths[rows])
+        links = np.ones(len(rows), np.int32), (rows.astype(np.int32), owners.astype(np.int32))
+        to_units = sparse.csr_array(links, (len(sample.lengths), len(sizes)))
+        offsets = offsets_of(np.diff(by_word.indptr)[terms[own]])
+        blocks = [own[first:last] for first, last in batches(offsets, BLOCK_CELLS)]
+        found = workers.in_threads(partial(_spread, by_word, to_units, sizes), (terms[b] for b in blocks))
+        spread[:, own] = np.hstack(list(found))
+    return {"dp": spread[0], "users": spread[1].astype(int), "most": spread[2].astype(int)}
 
 
 def _owed_to_copies(found: Verdicts, plain: Counts) -> Array:
@@ -118,9 +127,7 @@ def keywords_without_strata(
 ) -> Array:
     """Groups × terms: what would be a keyword if like were not compared with like."""
     units = gather_units(corpus, replace(study.design, strata=None), seed=study.settings.seed)
-    found = judge(
-        units.count(corpus, tested, workers), units.sample, alpha=study.settings.alpha, listed=listed
-    )
+    found = units.judge(corpus, tested, study.settings.alpha, workers, listed)
     is_keyword = np.zeros(listed.shape, bool)
     is_keyword[found.cells.groups, found.cells.columns] = found.is_keyword
     return is_keyword

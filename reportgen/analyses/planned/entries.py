@@ -72,7 +72,7 @@ class Plan:
         (words,) = corpus.tokenizer.words_of([entry])
         is_private = (
             (self._masks and bool(private_spans(entry)))
-            or any(term is not None and corpus.is_private(term) for term in corpus.look_up(words))
+            or any(term is not None and corpus.is_private[term] for term in corpus.look_up(words))
             # "quillo*" would say how the one address that it matches begins.
             or (bool(wordings) and entry != "@*" and all(each.is_private for each in wordings))
         )

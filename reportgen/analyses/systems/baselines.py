@@ -16,7 +16,6 @@ from reportgen.model.design import EXCLUDED
 from reportgen.model.predictions import Predictions
 from reportgen.problems import printable
 from reportgen.report.prose import Prose
-from reportgen.stats.verdict_test.judging import judge
 from reportgen.support.arrays import Array
 from reportgen.support.workers import TRAINING
 
@@ -140,7 +139,7 @@ class Trainer:
             return dict.fromkeys(design.labels, (tested, False))
         training = replace(design, groups=np.where(self.is_train, design.groups, EXCLUDED), strata=None)
         units = gather_units(corpus, training, seed=study.settings.seed)
-        verdicts = judge(units.count(corpus, tested, self.workers), units.sample, alpha=study.settings.alpha)
+        verdicts = units.judge(corpus, tested, study.settings.alpha, self.workers)
         candidates, is_keyword = {}, verdicts.is_keyword
         for group, label in enumerate(design.labels):
             ranked = verdicts.of_group(group)
@@ -156,7 +155,7 @@ class Trainer:
         members = [(term, place) for place, terms in enumerate(lists.values()) for term in terms]
         terms, places = np.array(members, np.int32).reshape(-1, 2).T
         belongs = sparse.csr_array(
-            (np.ones(len(terms), np.int32), (terms, places)), (len(corpus.terms), len(lists))
+            (np.ones(len(terms), np.int32), (terms, places)), (corpus.term_count, len(lists))
         )
         shown = {label: corpus.shown(np.array(terms, int)) for label, terms in lists.items()}
         remark = self.say.without_keywords(without, len(lists))

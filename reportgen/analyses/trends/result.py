@@ -11,7 +11,7 @@ from reportgen.analyses.trends.design import early_and_late
 from reportgen.analyses.verdict.terms import testable_terms
 from reportgen.analyses.verdict.units import Units, gather_units
 from reportgen.model.design import EXCLUDED, Design
-from reportgen.stats.verdict_test.judging import Verdicts, judge
+from reportgen.stats.verdict_test.judging import Verdicts
 from reportgen.support.arrays import Array
 
 
@@ -34,7 +34,7 @@ class Trends:
         return not np.isin(early, late).any()
 
 
-def _table(found: Verdicts, terms: list[str]) -> pa.Table:
+def _table(found: Verdicts, terms: pa.Array) -> pa.Table:
     cells = found.cells
     is_rising = cells.groups == LATE
     own, other = 1e6 * cells.count / cells.tokens, 1e6 * cells.other_count / cells.other_tokens
@@ -44,7 +44,7 @@ def _table(found: Verdicts, terms: list[str]) -> pa.Table:
 
     return pa.table(
         {
-            "term": pa.array(terms, pa.string()),
+            "term": terms,
             "direction": np.where(is_rising, "rising", "falling"),
             "early_count": early(cells.count, cells.other_count).astype(int),
             "late_count": early(cells.other_count, cells.count).astype(int),
@@ -71,8 +71,12 @@ def find_trends(context: Context) -> Trends:
     tested = testable_terms(study, corpus, corpus.term_totals(design.groups != EXCLUDED))
     if not len(tested) or not (units.per_group[EARLY] and units.per_group[LATE]):
         raise NotApplicable("The earliest and the latest documents have too few words to compare.")
-    found = judge(units.count(corpus, tested, context.workers), units.sample, alpha=settings.alpha)
+    found = units.judge(corpus, tested, settings.alpha, context.workers)
     terms = tested[found.cells.columns]
     return Trends(
-        design=design, units=units, verdicts=found, terms=terms, table=_table(found, corpus.shown(terms))
+        design=design,
+        units=units,
+        verdicts=found,
+        terms=terms,
+        table=_table(found, corpus.shown_array(terms)),
     )

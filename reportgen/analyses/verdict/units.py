@@ -8,9 +8,10 @@ from scipy import sparse
 from reportgen.analyses.verdict.copies import without_copies
 from reportgen.counting.corpus import Corpus
 from reportgen.model.design import EXCLUDED, Design
+from reportgen.stats.verdict_test.judging import Verdicts, judge
 from reportgen.stats.verdict_test.rates import Rates, rates
 from reportgen.stats.verdict_test.sample import Sample
-from reportgen.support.arrays import Array, ranges
+from reportgen.support.arrays import Array, Mapper, ranges
 from reportgen.support.matrices import gather_rows
 from reportgen.support.workers import Workers
 
@@ -50,17 +51,25 @@ class Units:
         pairs = np.unique(self.sample.labels.astype(np.int64) * self.total + self.sample.units)
         return int((np.bincount(pairs % max(self.total, 1)) > 1).sum())
 
-    def gather(self, by_stretch: sparse.csr_array, columns: Array | None = None) -> sparse.csr_array:
+    def gather(
+        self, by_stretch: sparse.csr_array, columns: Array | None = None, mapper: Mapper = map
+    ) -> sparse.csc_array:
         """Rows × columns, from any counts over the stretches."""
-        return gather_rows(by_stretch, self.rows, len(self.sample.lengths), columns)
+        return gather_rows(by_stretch, self.rows, len(self.sample.lengths), columns, mapper)
 
-    def count(self, corpus: Corpus, terms: Array, workers: Workers) -> sparse.csr_array:
+    def count(self, corpus: Corpus, terms: Array, workers: Workers) -> sparse.csc_array:
         """Rows × these terms of the corpus."""
-        if self.chunked.any():
-            return self.gather(corpus.stream.count(self.starts, workers, terms))
-        return self.gather(corpus.matrix, terms)
+        by_stretch = corpus.stream.count(self.starts, workers) if self.chunked.any() else corpus.matrix
+        return self.gather(by_stretch, terms, workers.in_threads)
 
-    def rates(self, counts: sparse.csr_array, alpha: float = 0.05) -> list[Rates]:
+    def judge(
+        self, corpus: Corpus, terms: Array, alpha: float, workers: Workers, listed: Array | None = None
+    ) -> Verdicts:
+        """The verdict test of these terms, with no placebo check."""
+        counts = self.count(corpus, terms, workers)
+        return judge(counts, self.sample, alpha=alpha, listed=listed, mapper=workers.in_threads)
+
+    def rates(self, counts: sparse.csc_array, alpha: float = 0.05) -> list[Rates]:
         """For each group, its rates as set 0 and the rest's as set 1. `counts` is rows × columns."""
         sample = self.sample
         return [

@@ -52,7 +52,7 @@ class Vocabulary:
     def _reduced(self) -> WordIndex:
         """The stem or lemma of each written key."""
         corpus = self.corpus
-        terms = [corpus.terms[term] for term in corpus.written.term_of.tolist()]
+        terms = [corpus.words[term] for term in corpus.written.term_of.tolist()]
         return WordIndex(self._folded(terms + corpus.tokenizer.reduce(self._written.words[self.size :])))
 
     def of_pattern(self, pattern: str) -> Array:

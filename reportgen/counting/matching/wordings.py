@@ -28,7 +28,7 @@ def _published(corpus: Corpus, forms: Array) -> tuple[list[str], Array]:
     """The text of each row of forms, and whether any of it is masked."""
     distinct, places = np.unique(forms, return_inverse=True)
     places, terms = places.reshape(forms.shape), corpus.written.term_of[distinct]
-    is_private = np.fromiter(map(corpus.is_private, terms.tolist()), bool) & (distinct != NO_FORM)
+    is_private = corpus.is_private[terms] & (distinct != NO_FORM)
     words = np.array([printable(corpus.written.forms[form]) for form in distinct.tolist()], object)
     words[is_private] = corpus.shown(terms[is_private])
     texts = words[places[:, 0]]

@@ -4,13 +4,13 @@ from dataclasses import dataclass, fields, replace
 from typing import Self
 
 import numpy as np
-from scipy import sparse
 
 from reportgen.stats import SMALLEST_P
 from reportgen.stats.verdict_test.effects import rate_ratio
 from reportgen.stats.verdict_test.layout import shares
 from reportgen.stats.verdict_test.tails import Tails, WordBlock
-from reportgen.support.arrays import Array, ratio
+from reportgen.support.arrays import Array, ratio, segment_sums
+from reportgen.support.matrices import product, with_values
 
 
 def uses_more(count: Array, other_count: Array, tokens: Array, other_tokens: Array) -> Array:
@@ -77,23 +77,13 @@ class Measured:
         names = [each.name for each in fields(cls)]
         return cls(**{name: np.concatenate([getattr(part, name) for part in parts]) for name in names})
 
-    def mirrored(self) -> Self:
-        """The same cells, seen from the other of two groups."""
-        return replace(
-            self,
-            groups=1 - self.groups,
-            count=self.other_count,
-            other_count=self.count,
-            tokens=self.other_tokens,
-            other_tokens=self.tokens,
-            users=self.other_users,
-            other_users=self.users,
-            spread=self.other_spread,
-            other_spread=self.spread,
-            effect=0 - self.effect,
-            share=1 - self.share,
-            excess=0 - self.excess,
-        )
+    def mirrored(self, chosen: Array) -> Self:
+        """The same cells, with the chosen ones seen from the other of two groups."""
+        other = {"groups": 1 - self.groups, "share": 1 - self.share}
+        other |= {"effect": 0 - self.effect, "excess": 0 - self.excess}
+        for name in ("count", "tokens", "users", "spread"):
+            other |= {name: getattr(self, f"other_{name}"), f"other_{name}": getattr(self, name)}
+        return replace(self, **{name: np.where(chosen, other[name], getattr(self, name)) for name in other})
 
 
 def measure(
@@ -101,12 +91,13 @@ def measure(
 ) -> Measured:
     """The block's cells: the `wanted`, and those where the group leads by the test or by the plain rates."""
     x = block.counts.data.astype(float)
-    with_all = np.column_stack([inside, np.ones(len(inside))])
 
     def sums(values: Array) -> Array:
-        return sparse.csr_array((values, block.counts.indices, block.counts.indptr), block.y.shape) @ with_all
+        """Words × the sides, and then all rows."""
+        by_side = product(with_values(block.counts, values), inside)
+        return np.column_stack([by_side, segment_sums(values, block.counts.indptr)])
 
-    counts, tokens = sums(x), block.lengths @ with_all
+    counts, tokens = sums(x), np.append(block.lengths @ inside, block.lengths.sum())
     lean = uses_more(counts[:, :-1], counts[:, -1:] - counts[:, :-1], tokens[:-1], tokens[-1] - tokens[:-1])
     is_kept = (lean > 0) | (tails.excess > 0) | wanted
     is_kept[:, groups == 0] |= lean[:, groups == 0] == 0
@@ -116,12 +107,12 @@ def measure(
         return table[words, sides], table[words, -1] - table[words, sides]
 
     def weighted(of_rows: Array) -> Array:
-        return (block.y @ of_rows)[words, sides]
+        return product(block.y, of_rows)[words, sides]
 
     (count, other_count), (squares, other_squares) = on_each_side(counts), on_each_side(sums(x * x))
     users, other_users = on_each_side(sums(np.ones(len(x))))
     share = shares(block.layout.cells, block.exposure, inside)[block.layout.cells]
-    information, total = weighted(share * (1 - share)), block.y.sum(axis=1)[words]
+    information, total = weighted(share * (1 - share)), segment_sums(block.y.data, block.y.indptr)[words]
     excess, deviation, log_p = (
         tails.excess[words, sides],
         tails.deviation[words, sides],

@@ -1,66 +1,41 @@
 """Run the test for every group, on the real labels and on any deals, and correct it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from itertools import groupby, product
-from typing import Self
+from dataclasses import dataclass
+from functools import partial
+from itertools import pairwise, product, starmap
 
 import numpy as np
 from scipy import sparse
 
 from reportgen.stats import SMALLEST_P
-from reportgen.stats.verdict_test.cells import Measured, measure, uses_more
+from reportgen.stats.verdict_test.cells import Measured, measure
+from reportgen.stats.verdict_test.deals import ROUGH_UP_TO, Deal, can_be_rough
 from reportgen.stats.verdict_test.exact import EveryDeal
 from reportgen.stats.verdict_test.families import Correction, Rule, Tally
 from reportgen.stats.verdict_test.layout import Layout
 from reportgen.stats.verdict_test.sample import Sample
-from reportgen.stats.verdict_test.tails import Tails, WordBlock
+from reportgen.stats.verdict_test.tails import NORMAL_UP_TO, Tails, WordBlock
 from reportgen.stats.verdict_test.unequal import length_ratio
-from reportgen.stats.verdict_test.weights import Mapper, alike_words, burstiness
-from reportgen.support.arrays import Array
+from reportgen.stats.verdict_test.weights import alike_words, burstiness
+from reportgen.support.arrays import Array, Mapper
 
 MOST_DENSE_CELLS = 600_000
 FEWEST_SIDES = 4
+WORTH_THREADS = 200_000
+"""With fewer cells, threads only wait for the interpreter."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Evidence:
     cells: Measured
+    """Of two groups, only the first's: `Measured.mirrored` gives the other's."""
     q: Array
     tally: Tally
     log_floor: Array
     """For each group, the log of the least one-sided p that its units allow."""
     placebo: list[int]
     """How many keywords each deal gave."""
-
-
-@dataclass(eq=False)
-class _Deal:
-    """Its hypotheses, of which only those that are not quiet are kept."""
-
-    tally: Tally
-    log_p: list[Array] = field(default_factory=list)
-    priorities: list[Array] = field(default_factory=list)
-    claims: list[Array] = field(default_factory=list)
-    """Hypotheses × 3: the column, the group, and the sign of T."""
-
-    def absorb(self, other: Self) -> None:
-        self.tally.absorb(other.tally)
-        self.log_p += other.log_p
-        self.priorities += other.priorities
-        self.claims += other.claims
-
-    def keywords(self, rule: Rule, by_word: sparse.csr_array, sample: Sample, labels: Array) -> int:
-        """How many pass, with the plain rates on their side. Few pass, so only their rates are counted."""
-        q = rule.corrected(np.concatenate(self.log_p), np.concatenate(self.priorities), self.tally)
-        columns, groups, signs = np.concatenate(self.claims)[q <= rule.alpha].T
-        found = 0
-        for group in np.unique(groups):
-            inside, own = sample.inside(group, labels), groups == group
-            sides = np.column_stack([inside, ~inside]).astype(float)
-            lean = uses_more(*(by_word[columns[own]] @ sides).T, *(sample.lengths @ sides))
-            found += int(np.count_nonzero(lean == signs[own]))
-        return found
 
 
 def _count(tally: Tally, block: WordBlock, tails: Tails, sides: slice, rule: Rule) -> None:
@@ -77,24 +52,6 @@ def _layouts(sample: Sample) -> Iterator[tuple[Layout, list[int]]]:
         sharing.setdefault(np.packbits(sample.on_both_sides(group)).tobytes(), []).append(group)
     for groups in sharing.values():
         yield Layout.of(sample, sample.on_both_sides(groups[0])), groups
-
-
-def _add_deals(
-    deals: list[_Deal], block: WordBlock, tails: Tails, columns: Array, groups: Array, rule: Rule
-) -> None:
-    """Each side belongs to one of `deals`, and is one of `groups`."""
-    sides, words = np.nonzero((~tails.is_quiet & (rule.both_ways | (tails.excess > 0))).T)
-    log_p = tails.log_p(words, sides)
-    claims = np.stack([columns[words], groups[sides], np.sign(tails.excess[words, sides])], 1).astype(
-        np.int32
-    )
-    for deal, its_sides in groupby(range(len(deals)), deals.__getitem__):
-        own = list(its_sides)
-        cells = slice(*np.searchsorted(sides, [own[0], own[-1] + 1]))
-        deal.log_p.append(log_p[cells])
-        deal.priorities.append(block.priorities[words[cells]])
-        deal.claims.append(claims[cells])
-        _count(deal.tally, block, tails, slice(own[0], own[-1] + 1), rule)
 
 
 class _Sides:
@@ -134,16 +91,41 @@ class _Comparison:
     every_deal: EveryDeal | None
     rule: Rule
     listed: Array | None
+    is_rough: bool
+    """Whether the deals' tails are rough near the mean."""
 
     def _tails(self, block: WordBlock, inside: Array, log_floor: Array) -> Tails:
         tails = block.tails(inside, log_floor)
         return self.every_deal.floored(tails, block, inside) if self.every_deal else tails
 
-    def test(self, alike: tuple[float, Array]) -> tuple[list[Measured], Tally, list[_Deal]]:
+    def _add_deals(
+        self, deals: list[Deal], block: WordBlock, tails: Tails, columns: Array, groups: Array
+    ) -> None:
+        """Each side belongs to one of `deals`, and is one of `groups`."""
+        sides, words = np.nonzero((~tails.is_quiet & (self.rule.both_ways | (tails.excess > 0))).T)
+        log_p = tails.log_p(words, sides, ROUGH_UP_TO if self.is_rough else NORMAL_UP_TO)
+        claims, priorities = np.empty((len(words), 3), np.int32), block.priorities[words]
+        claims[:, 0], claims[:, 1], claims[:, 2] = (
+            columns[words],
+            groups[sides],
+            np.sign(tails.excess[words, sides]),
+        )
+        firsts = [side for side, deal in enumerate(deals) if not side or deal is not deals[side - 1]]
+        bounds = sides.searchsorted([*firsts, len(deals)]).tolist()
+        for own, cells in zip(
+            starmap(slice, pairwise([*firsts, len(deals)])), starmap(slice, pairwise(bounds)), strict=True
+        ):
+            deal = deals[own.start]
+            deal.log_p.append(log_p[cells])
+            deal.priorities.append(priorities[cells])
+            deal.claims.append(claims[cells])
+            _count(deal.tally, block, tails, own, self.rule)
+
+    def test(self, alike: tuple[float, Array]) -> tuple[list[Measured], Tally, list[Deal]]:
         (kappa, words), rule, listed = alike, self.rule, self.listed
         block = WordBlock(self.by_word[words], kappa, self.lengths, self.layout)
         tally, *dealt_tallies = map(Tally, self.length_ratios)
-        measured, deals = [], [_Deal(each) for each in dealt_tallies]
+        measured, deals = [], [Deal(each) for each in dealt_tallies]
         for sides, inside in self.real.batches(block.cells_per_side):
             tails, some = self._tails(block, inside, self.real.log_floor[sides]), np.array(self.groups[sides])
             wanted = rule.both_ways or (listed is not None and listed[np.ix_(some, words)].T)
@@ -152,29 +134,51 @@ class _Comparison:
         owners, groups = [deal for deal in deals for _ in self.groups], np.tile(self.groups, len(deals))
         for sides, inside in self.dealt.batches(block.cells_per_side):
             tails = self._tails(block, inside, self.dealt.log_floor[sides])
-            _add_deals(owners[sides], block, tails, words, groups[sides], rule)
+            self._add_deals(owners[sides], block, tails, words, groups[sides])
         return measured, tally, deals
 
 
 def weigh_evidence(
-    counts: sparse.csr_array,
+    counts: sparse.sparray,
     sample: Sample,
     deals: Array,
     rule: Rule,
     listed: Array | None,
     mapper: Mapper = map,
 ) -> Evidence:
-    """Test every column of `counts`, which is rows × columns. `deals` is deals × rows."""
+    """Test every column of `counts`, which is rows × columns, and best stored by column.
+
+    `deals` is deals × rows.
+    """
     order = np.lexsort((sample.lengths, sample.strata))
     if not np.array_equal(order, np.arange(len(order))):
-        counts, sample, deals = counts[order], sample.select(order), deals[:, order]
-    by_word, lengths = sparse.csr_array(counts.T), sample.lengths.astype(float)
-    by_word.eliminate_zeros()
-    kappa = burstiness(by_word, lengths, sample.strata, mapper)
+        counts, sample, deals = sparse.csr_array(counts)[order], sample.select(order), deals[:, order]
+    by_word = sparse.csr_array(counts.T)
+    if not by_word.data.all():
+        by_word = by_word.copy()
+        by_word.eliminate_zeros()
+    mapper = mapper if by_word.nnz >= WORTH_THREADS else map
+    run = partial(_weigh, by_word, sample, deals, rule, listed, mapper)
+    evidence = run(is_rough=can_be_rough(rule, sample)) or run(is_rough=False)
+    assert evidence
+    return evidence
 
+
+def _weigh(
+    by_word: sparse.csr_array,
+    sample: Sample,
+    deals: Array,
+    rule: Rule,
+    listed: Array | None,
+    mapper: Mapper,
+    is_rough: bool,
+) -> Evidence | None:
+    """None if rough tails leave a deal in doubt."""
+    lengths = sample.lengths.astype(float)
+    kappa = burstiness(by_word, lengths, sample.strata, mapper)
     length_ratios = [length_ratio(sample, labels) for labels in (sample.labels, *deals)]
     measured, tally = [], Tally(length_ratios[0])
-    placebo = [_Deal(Tally(each)) for each in length_ratios[1:]]
+    placebo = [Deal(Tally(each)) for each in length_ratios[1:]]
     log_floor, is_planned = np.zeros(sample.group_count), rule.correction is Correction.HOLM
     for layout, groups in _layouts(sample):
         comparison = _Comparison(
@@ -188,6 +192,7 @@ def weigh_evidence(
             every_deal=EveryDeal.of(sample, sample.on_both_sides(groups[0])) if is_planned else None,
             rule=rule,
             listed=listed,
+            is_rough=is_rough,
         )
         log_floor[groups] = comparison.real.log_floor
         blocks = alike_words(kappa, np.diff(by_word.indptr) + layout.pool.terms_per_word, len(lengths))
@@ -197,19 +202,16 @@ def weigh_evidence(
             for deal, part in zip(placebo, its_deals, strict=True):
                 deal.absorb(part)
 
-    dealt = [
-        deal.keywords(rule, by_word, sample, labels) for deal, labels in zip(placebo, deals, strict=True)
-    ]
+    def keywords(deal: int) -> int | None:
+        return placebo[deal].keywords(rule, by_word, sample, deals[deal], is_rough)
+
+    dealt = [each for each in mapper(keywords, range(len(deals))) if each is not None]
+    if len(dealt) < len(deals):
+        return None
+    placebo.clear()
     cells = Measured.joined(measured)
-    del measured, by_word, comparison, placebo
     is_tested, q = rule.both_ways | (cells.excess > 0), np.ones(len(cells.log_p))
     q[is_tested] = rule.corrected(cells.log_p[is_tested], cells.priority[is_tested], tally)
     if sample.is_two_sided:
-        cells, q, log_floor[1] = Measured.joined([cells, cells.mirrored()]), np.tile(q, 2), log_floor[0]
-    return Evidence(
-        cells=cells,
-        q=np.maximum(q, SMALLEST_P),
-        tally=tally,
-        log_floor=log_floor,
-        placebo=dealt,
-    )
+        log_floor[1] = log_floor[0]
+    return Evidence(cells=cells, q=np.maximum(q, SMALLEST_P), tally=tally, log_floor=log_floor, placebo=dealt)

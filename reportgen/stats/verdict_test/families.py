@@ -13,6 +13,7 @@ QUIET_ABOVE = 0.25
 """Half of the words that are used alike have a one-sided p above this."""
 FEWEST_FOR_STOREY = 200
 UNEQUAL_LENGTHS, FAR_UNEQUAL_LENGTHS = 2, 3
+_ROUNDS = 30
 _STEPS, _DEEPEST = 200, 50  # bins to each unit of log p, and the depth below which all are one bin
 
 
@@ -35,7 +36,7 @@ def priority(users: Array, row_count: int) -> Array:
 
 
 def _bins(log_p: Array) -> Array:
-    return (np.clip(-log_p, 0, _DEEPEST) * _STEPS).astype(np.intp)
+    return (log_p.clip(-_DEEPEST, 0) * -_STEPS).astype(np.intp)
 
 
 class Tally:
@@ -57,7 +58,7 @@ class Tally:
         """One-sided hypotheses, words × sides, by the least p that each could have."""
         priorities = self.weigh(priorities)
         bins = _bins(log_least - np.log(priorities)[:, None])
-        np.add.at(self._weight, bins.ravel(), np.repeat(priorities, bins.shape[1]))
+        np.add.at(self._weight, bins.ravel(), priorities.repeat(bins.shape[1]))
 
     def absorb(self, other: Self) -> None:
         self._weight += other._weight
@@ -108,6 +109,16 @@ class Rule:
         q = np.ones(len(log_p))
         q[ranked] = np.minimum.accumulate(np.maximum(rate, two_sided[ranked])[::-1])[::-1]
         return np.clip(q, two_sided, 1)
+
+    def contenders(self, log_p: Array, priorities: Array, tally: Tally, slack: float = 1) -> Array:
+        """The places of the tests that decide which pass, even if every p were `slack` times as small."""
+        places = np.arange(len(log_p))
+        if self.correction is Correction.DISCOVERY:
+            needed = self._cost(log_p, priorities, tally) / (slack * self.alpha * (1 + 1e-9))
+            # Each needs so many passing beside it. A few rounds leave few enough to sort.
+            for _ in range(_ROUNDS):
+                places = places[needed[places] <= len(places)]
+        return places
 
     def would_pass(self, log_p: Array, priorities: Array, tally: Tally, beside: int) -> Array:
         """Whether one more test with this p would pass, beside so many that do."""

@@ -13,8 +13,7 @@ from reportgen.stats.verdict_test.effects import error_by_test, interval
 from reportgen.stats.verdict_test.evidence import Evidence, weigh_evidence
 from reportgen.stats.verdict_test.families import Correction, Rule
 from reportgen.stats.verdict_test.sample import Sample
-from reportgen.stats.verdict_test.weights import Mapper
-from reportgen.support.arrays import Array, ratio
+from reportgen.support.arrays import Array, Mapper, ratio
 
 RARE_BELOW = 20
 LARGE_RATIO = 1.5
@@ -121,16 +120,39 @@ def _reasons(cells: Measured, sample: Sample, plain: Array, could_pass: Array, a
     )
 
 
+def _listed(evidence: Evidence, sample: Sample, rule: Rule, listed: Array | None) -> tuple[Measured, Array]:
+    """The cells to list, and their q."""
+    cells, places = evidence.cells, np.arange(len(evidence.q))
+    groups, columns, lean = cells.groups, cells.columns, cells.lean
+    if sample.is_two_sided:
+        groups, lean = np.append(groups, 1 - groups), np.append(lean, -lean)
+        columns, places = np.tile(columns, 2), np.tile(places, 2)
+    if listed is not None:
+        is_listed = listed[groups, columns]
+    elif rule.correction is Correction.DISCOVERY:
+        is_led = np.bincount(columns, lean > 0)[columns] > 0
+        is_listed = (lean > 0) | (~is_led & (groups == 0))
+    else:
+        is_listed = np.ones(len(places), bool)
+    cells, q = cells[places[is_listed]], evidence.q[places[is_listed]]
+    return cells.mirrored(groups[is_listed] == 1) if sample.is_two_sided else cells, q
+
+
+def _passes(cells: Measured, q: Array, alpha: float) -> Array:
+    return (q <= alpha) & (cells.lean == np.sign(cells.effect))
+
+
 def _judge(evidence: Evidence, sample: Sample, deals: Array, rule: Rule, listed: Array | None) -> Verdicts:
-    cells, q, alpha, tests = evidence.cells, evidence.q, rule.alpha, rule.tests
-    floor = np.minimum(2 * np.exp(evidence.log_floor), 1)
-    passes = (q <= alpha) & (cells.lean == np.sign(cells.effect))
+    alpha, tests, floor = rule.alpha, rule.tests, np.minimum(2 * np.exp(evidence.log_floor), 1)
     alone = rule.would_pass(evidence.log_floor, np.ones(len(floor)), evidence.tally, beside=0)
     possible = alone if rule.correction is Correction.HOLM else floor <= alpha
-    enough = alone | (np.bincount(cells.groups[passes], minlength=len(floor)) > 0)
+    passed = evidence.cells.groups[_passes(evidence.cells, evidence.q, alpha)]
+    enough = alone | (np.bincount(passed, minlength=len(floor)) > 0)
     if sample.is_two_sided:
         enough[:] = enough.any()
 
+    cells, q = _listed(evidence, sample, rule, listed)
+    passes = _passes(cells, q, alpha)
     uses, share = cells.count + cells.other_count, ratio(cells.tokens, cells.tokens + cells.other_tokens)
     plain = np.log2(ratio(cells.count + share, share) + 1e-9) - np.log2(
         ratio(cells.other_count + 1 - share, 1 - share) + 1e-9
@@ -151,7 +173,7 @@ def _judge(evidence: Evidence, sample: Sample, deals: Array, rule: Rule, listed:
         },
         Verdict.UNCLEAR,
     )
-    passing = int((q <= alpha).sum()) // (2 if rule.is_two_sided else 1)
+    passing = int((evidence.q <= alpha).sum())
     could_pass = rule.would_pass(cells.log_least, cells.priority, evidence.tally, beside=passing)
     reasons = _reasons(cells, sample, plain, could_pass, alpha)
     reasons[verdicts != Verdict.NOT_CONFIRMED] = Reason.NONE
@@ -162,11 +184,6 @@ def _judge(evidence: Evidence, sample: Sample, deals: Array, rule: Rule, listed:
     by_p = np.where(cells.effect > 0, -np.exp(cells.log_p), np.exp(cells.log_p) - 2)
     strength = np.where(enough[cells.groups], np.where(assured > 0, assured, by_p), by_tokens * cells.lean)
     order = np.lexsort((cells.columns, -cells.count, -strength, verdicts != Verdict.KEYWORD, cells.groups))
-    if listed is not None:
-        order = order[listed[cells.groups, cells.columns][order]]
-    elif rule.correction is Correction.DISCOVERY:
-        is_led = np.bincount(cells.columns, cells.lean > 0)[cells.columns] > 0
-        order = order[((cells.lean > 0) | (~is_led & (cells.groups == 0)))[order]]
     cells = cells[order]
     low, high = interval(cells.effect, cells.error, cells.log_p, alpha)
     return Verdicts(
@@ -189,7 +206,7 @@ def _judge(evidence: Evidence, sample: Sample, deals: Array, rule: Rule, listed:
 
 
 def judge(
-    counts: sparse.csr_array,
+    counts: sparse.sparray,
     sample: Sample,
     *,
     alpha: float = 0.05,

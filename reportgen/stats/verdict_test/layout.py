@@ -12,9 +12,9 @@ from typing import Self
 import numpy as np
 from scipy import sparse, special
 
-from reportgen.stats.verdict_test.runs import adder
 from reportgen.stats.verdict_test.sample import Sample
 from reportgen.support.arrays import Array, ratio
+from reportgen.support.matrices import adder
 
 SMALL_STRATUM = 5
 CLASSES_PER_DOUBLING = 2

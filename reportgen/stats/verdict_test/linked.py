@@ -7,9 +7,9 @@ import numpy as np
 from scipy import sparse
 
 from reportgen.stats.verdict_test.layout import Blocks, draw_chances, shares
-from reportgen.stats.verdict_test.runs import Runs, segment_sums
+from reportgen.stats.verdict_test.runs import Runs
 from reportgen.stats.verdict_test.saddlepoint import Draws
-from reportgen.support.arrays import Array, ranges
+from reportgen.support.arrays import Array, ranges, segment_sums
 
 
 @dataclass(frozen=True, kw_only=True)

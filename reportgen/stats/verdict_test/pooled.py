@@ -8,9 +8,9 @@ import numpy as np
 from scipy import sparse
 
 from reportgen.stats.verdict_test.layout import Pool, count_of, informs
-from reportgen.stats.verdict_test.runs import Runs, segment_sums
+from reportgen.stats.verdict_test.runs import Runs
 from reportgen.stats.verdict_test.saddlepoint import Draws
-from reportgen.support.arrays import Array, offsets_of, ranges
+from reportgen.support.arrays import Array, offsets_of, ranges, segment_sums
 
 SIZE_CLASSES = 12
 """On each side of zero. Each is about √2 times the next, and the last takes all that is smaller."""

@@ -57,16 +57,3 @@ class Runs:
     def table(self, of_runs: Array, set_count: int) -> sparse.csr_array:
         """Words × sets."""
         return sparse.csr_array((of_runs, self.sets, self.of_word), (len(self.of_word) - 1, set_count))
-
-
-def segment_sums(values: Array, offsets: Array) -> Array:
-    """Sums of the rows between consecutive offsets. Unlike `reduceat`, an empty segment gives 0."""
-    sums, filled = np.zeros((len(offsets) - 1, *values.shape[1:])), np.flatnonzero(np.diff(offsets))
-    sums[filled] = np.add.reduceat(values, offsets[filled])
-    return sums
-
-
-def adder(sets: Array, set_count: int, weights: Array | None = None) -> sparse.csc_array:
-    """Sets × rows. A product with it adds up the rows of each set."""
-    weights = np.ones(len(sets)) if weights is None else weights
-    return sparse.csc_array((weights, sets, np.arange(len(sets) + 1)), (set_count, len(sets)))

@@ -8,8 +8,9 @@ from scipy import sparse
 
 from reportgen.stats.verdict_test.layout import Pool, count_of, draw_chances, informs
 from reportgen.stats.verdict_test.linked import LinkedDraws, columns_of
-from reportgen.stats.verdict_test.runs import Runs, adder, segment_sums
-from reportgen.support.arrays import Array, offsets_of, ranges, ratio
+from reportgen.stats.verdict_test.runs import Runs
+from reportgen.support.arrays import Array, offsets_of, ranges, ratio, segment_sums
+from reportgen.support.matrices import adder
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -11,12 +11,12 @@ from reportgen.stats.verdict_test.families import QUIET_ABOVE, priority
 from reportgen.stats.verdict_test.layout import Layout, shares
 from reportgen.stats.verdict_test.linked import LinkedDraws, block_draws
 from reportgen.stats.verdict_test.pooled import PooledDraws, PooledScores
-from reportgen.stats.verdict_test.runs import segment_sums
 from reportgen.stats.verdict_test.saddlepoint import Draws, by_series, deviate
 from reportgen.stats.verdict_test.spanning import spanning_draws
 from reportgen.stats.verdict_test.unequal import log_scarcity
 from reportgen.stats.verdict_test.weights import weights
-from reportgen.support.arrays import Array, batches, offsets_of, ratio
+from reportgen.support.arrays import Array, batches, offsets_of, ratio, segment_sums
+from reportgen.support.matrices import product, with_values
 
 BATCH_TERMS = 30_000
 NORMAL_UP_TO = 1
@@ -68,25 +68,33 @@ class Tails:
         ]
         return [np.sum([part.moment(*each) for part in self.parts], axis=0) for each in factors]
 
-    def log_p(self, words: Array, sides: Array) -> Array:
+    def log_p(self, words: Array, sides: Array, normal_up_to: float = NORMAL_UP_TO) -> Array:
         """The log of these cells' one-sided p, on the side to which each leans."""
-        z = self.z[words, sides]
-        observed = np.copysign(z * self.deviation[words, sides], self.excess[words, sides])
-        far = np.flatnonzero(z > NORMAL_UP_TO)
+        cells = words * self.excess.shape[1] + sides
+        z = self.z.take(cells)
+        far = np.flatnonzero(z > normal_up_to)
+        if len(far):
+            z[far] = self._deviates(words[far], sides[far], z[far])
+        floor = np.maximum(self.log_least.take(cells), self.log_scarcity.take(cells))
+        return np.maximum(special.log_ndtr(-z), floor)
+
+    def _deviates(self, words: Array, sides: Array, z: Array) -> Array:
+        """Where the normal curve has the same tail."""
+        deviation = self.deviation[words, sides]
+        observed = np.copysign(z * deviation, self.excess[words, sides])
         skew, fourth, kurtosis = (
-            moment[words[far], sides[far]] / self.deviation[words[far], sides[far]] ** power
+            moment[words, sides] / deviation**power
             for moment, power in zip(self._moments, (3, 4, 4), strict=True)
         )
-        is_smooth = (z[far] <= SERIES_UP_TO) & (z[far] ** 2 * fourth <= SERIES_LEVERAGE**2)
-        smooth, far = far[is_smooth], far[~is_smooth]
-        z[smooth] = by_series(z[smooth], skew[is_smooth] * np.sign(observed[smooth]), kurtosis[is_smooth])
+        smooth = (z <= SERIES_UP_TO) & (z**2 * fourth <= SERIES_LEVERAGE**2)
+        z[smooth] = by_series(z[smooth], skew[smooth] * np.sign(observed[smooth]), kurtosis[smooth])
+        far = np.flatnonzero(~smooth)
         terms = np.sum([part.terms[words[far]] for part in self.parts], axis=0)
         for first, last in batches(offsets_of(terms), BATCH_TERMS):
             cells = far[first:last]
             draws = Draws.joined([part.draws(words[cells], sides[cells]) for part in self.parts])
             z[cells] = deviate(draws, observed[cells])
-        floor = np.maximum(self.log_least[words, sides], self.log_scarcity[words, sides])
-        return np.maximum(special.log_ndtr(-z), floor)
+        return z
 
 
 class WordBlock:
@@ -98,7 +106,7 @@ class WordBlock:
         self.lengths, self.exposure = lengths, w * lengths
         self.priorities = priority(np.diff(counts.indptr), len(lengths))
         of_users = w.take(counts.indices)
-        self.y = sparse.csr_array((of_users * counts.data, counts.indices, counts.indptr), counts.shape)
+        self.y = with_values(counts, of_users * counts.data)
         self.half_use = ratio(segment_sums(of_users, counts.indptr), 2 * np.diff(counts.indptr))
 
     @cached_property
@@ -132,7 +140,7 @@ class WordBlock:
             y, exposure, unspent = self._pieces
             pooled = inside if pool.merge is None else inside[pool.rows]
             share, totals = shares(pool.cells, exposure, pooled), self._scores.totals
-            excess += y @ pooled - totals @ share
+            excess += product(y, pooled) - totals @ share
             parts.append(PooledDraws(scores=self._scores, share=share))
             if not pool.is_alone.all():
                 parts.extend(spanning_draws(y, totals, exposure, unspent, pooled, share, pool))

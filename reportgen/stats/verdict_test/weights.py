@@ -1,16 +1,12 @@
 """Step 1: long texts count for less where a word comes in bursts."""
 
-from collections.abc import Callable, Iterable, Iterator
-from typing import Any
+from collections.abc import Iterator
 
 import numpy as np
 from scipy import sparse
 
-from reportgen.stats.verdict_test.runs import Runs, segment_sums
-from reportgen.support.arrays import Array, batches, offsets_of, ratio
-
-Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
-"""`map`, or its like in threads. Results keep their order."""
+from reportgen.stats.verdict_test.runs import Runs
+from reportgen.support.arrays import Array, Mapper, batches, offsets_of, ratio, segment_sums
 
 BLOCK_CELLS = 400_000
 """With smaller blocks, threads spend their time waiting for the interpreter."""

@@ -2,7 +2,7 @@
 "use strict";
 function explorerPanel(data, rows, writing, { asked, view, ask, choose }) {
   const { groups, terms, say } = data;
-  const { unpack, column, contexts, termOf, groupOf, usesIn, uses, verdict, isKeyword, everyRow, height } = rows;
+  const { column, contexts, termOf, groupOf, usesIn, uses, verdict, isKeyword, everyRow, height } = rows;
   const { part, whole, rate, times, measured, pIs, fill, element, button, swatch, table } = writing;
   const overTime = explorerPeriods(data, rows, writing);
 
@@ -43,7 +43,7 @@ function explorerPanel(data, rows, writing, { asked, view, ask, choose }) {
       lines.push(element("li", {}, element("bdi", {}, before, element("b", {}, word), after), " ", element("code", {}, source)));
     });
     const strips = (data.contexts.strips[row] ?? []).flatMap((heights, side) => {
-      const bars = unpack(heights).map((each) => element("span", { style: `height:${each * 11}%;background:${side ? "var(--muted)" : group.colour}` }));
+      const bars = [...heights].map((each) => element("span", { style: `height:${(each.charCodeAt() - 65) * 11}%;background:${side ? "var(--muted)" : group.colour}` }));
       const title = fill(say.strip, { group: side ? group.rest : group.name });
       return bars.length ? [element("div", { className: "caption" }, title), element("div", { className: "strip" }, ...bars)] : [];
     });

@@ -39,5 +39,5 @@ function explorerRows(data) {
   const rank = [];
   for (const row of everyRow) rank.push(groupOf[row] === groupOf[row - 1] ? rank[row - 1] + 1 : 1);
 
-  return { unpack, column, spellings, contexts, time, termOf, groupOf, usesIn, uses, verdict, isKeyword, everyRow, height, rank };
+  return { column, spellings, contexts, time, termOf, groupOf, usesIn, uses, verdict, isKeyword, everyRow, height, rank };
 }

@@ -7,7 +7,14 @@ import numpy as np
 
 from reportgen.analyses.keywords.columns import shown_ratios
 from reportgen.analyses.keywords.contexts import Contexts
-from reportgen.analyses.keywords.explorer.packing import Packed, pack, pack_p, pack_rates, pack_ratios
+from reportgen.analyses.keywords.explorer.packing import (
+    Packed,
+    pack,
+    pack_heights,
+    pack_p,
+    pack_rates,
+    pack_ratios,
+)
 from reportgen.analyses.keywords.explorer.spellings import spellings
 from reportgen.analyses.keywords.page.words import Words
 from reportgen.analyses.keywords.room import explorer_bytes
@@ -53,7 +60,7 @@ def _contexts(contexts: Contexts, rows: Array) -> dict[str, Any]:
     strips = {}
     for row in filter(place_of.__contains__, contexts.strips):
         top = max(each.max(initial=0) for each in contexts.strips[row]) or 1
-        strips[place_of[row]] = [pack(np.ceil((9 * each / top).round(6))) for each in contexts.strips[row]]
+        strips[place_of[row]] = [pack_heights(9 * each / top) for each in contexts.strips[row]]
     return {
         "lines": [part for _, line in lines for part in (line.before, line.word, line.after)],
         "lineRows": pack(np.array([place for place, _ in lines])),

@@ -39,6 +39,15 @@ def pack(values: Array, places: int = 0) -> Packed:
     return {"text": _DIGITS[digits].tobytes().decode(), "least": least, "places": places}
 
 
+def pack_heights(heights: Array) -> str:
+    """One letter for each, rounded up, with "A" for 0.
+
+    >>> pack_heights(np.array([0, 0.2, 9]))
+    'ABJ'
+    """
+    return _DIGITS.take(np.ceil(heights - 5e-7).astype(int)).tobytes().decode()
+
+
 def _pack_significant(values: Array, digits: int, top: int) -> Packed:
     exponent = np.floor(np.log10(np.where(values > 0, values, 1)))
     leading = np.rint(values / 10**exponent * 10 ** (digits - 1))

@@ -25,7 +25,7 @@ def frequency_plot(words: Words) -> Figure:
         np.log10(result.measures["count"] + result.measures["other_count"]),
         result.measures[column.key] * np.where(result.groups == words.below, -1, 1),
         np.where(result.is_keyword, words.colours[result.groups], -1),
-        [(row, result.terms[row]) for row in named[:MOST_NAMED]],
+        [(row, result.term(row)) for row in named[:MOST_NAMED]],
         column.heading,
         words.legend(words.tops),
     )
@@ -45,4 +45,4 @@ def time_explorer(context: Context, ends: Design) -> Section:
     study = replace(context.study, design=ends, reference=None)
     result, _, _ = Comparison(study, context.corpus, context.workers).judged()
     words = Words(study, context.corpus, result, is_over_time=True)
-    return explorer_section(words, find_contexts(words, context.quoter), context.study)
+    return explorer_section(words, find_contexts(words, context.quoter, context.workers), context.study)

@@ -4,19 +4,17 @@ They travel as checksums because these are short. A checksum hides nothing, sinc
 number against it, so only what could be printed on the page has one.
 """
 
-from collections.abc import Iterator
 from enum import IntEnum
-from itertools import islice
 from typing import Any
 from zlib import crc32
 
 import numpy as np
+import pyarrow as pa
 
 from reportgen.analyses.keywords.explorer.packing import pack
 from reportgen.analyses.keywords.page.words import Words
 from reportgen.analyses.keywords.tally import compared_totals
-from reportgen.counting.corpus import Corpus
-from reportgen.counting.stream import BATCH_TOKENS
+from reportgen.counting.stream import uses_in
 from reportgen.support.arrays import Array
 
 MOST_SPELLINGS = 60_000
@@ -30,30 +28,25 @@ class Status(IntEnum):
     NOT_HELD = 3
 
 
-def _written_uses(corpus: Corpus) -> Array:
-    """Counted afresh, since the corpus also lists the forms of documents that the study leaves out."""
-    written, uses = corpus.written, np.zeros(len(corpus.written.forms), int)
-    for start in range(0, corpus.starts[-1], BATCH_TOKENS):
-        np.add.at(uses, written.stream.read(start, min(start + BATCH_TOKENS, corpus.starts[-1])), 1)
-    return uses
-
-
-def _public_spellings(words: Words, is_wanted: Array) -> Iterator[tuple[str, int]]:
-    """Each with its term, commonest first."""
-    corpus, least = words.corpus, words.study.settings.min_count
+def _public_spellings(words: Words, is_wanted: Array) -> tuple[pa.Array, Array]:
+    """The spellings, commonest first, and the term of each."""
+    corpus, settings = words.corpus, words.study.settings
+    is_wanted = is_wanted & ~corpus.is_private
     terms = np.flatnonzero(is_wanted)
-    texts, uses = corpus.shown(terms), corpus.totals[terms]
+    texts, uses = corpus.shown_array(terms), corpus.totals[terms]
     if corpus.forms:
-        form_uses = _written_uses(corpus)
-        forms = np.flatnonzero((form_uses > 0) & is_wanted[corpus.written.term_of])
-        texts += [corpus.written.forms[form] for form in forms.tolist()]
-        terms, uses = np.append(terms, corpus.written.term_of[forms]), np.append(uses, form_uses[forms])
+        # Counted afresh, since the corpus also lists the forms of documents that the study leaves out.
+        written = corpus.written
+        form_uses = uses_in(written.stream, len(written.forms))
+        forms = np.flatnonzero((form_uses > 0) & is_wanted[written.term_of])
+        texts = pa.concat_arrays([texts, pa.array(written.forms, texts.type).take(forms)])
+        terms, uses = np.append(terms, written.term_of[forms]), np.append(uses, form_uses[forms])
+    is_told = uses >= settings.min_count
+    if settings.quotes:  # a rare ending of a common word gives nothing away, but a rare number does
+        rare = np.flatnonzero(~is_told)
+        is_told[rare] = [not any(map(str.isdigit, each)) for each in texts.take(rare).to_pylist()]
     order = np.argsort(-uses, kind="stable")
-    for place, term, count in zip(order.tolist(), terms[order].tolist(), uses[order].tolist(), strict=True):
-        # A rare ending of a common word gives nothing away. A rare number does, whatever its lemma.
-        is_told = count >= least or (not any(map(str.isdigit, texts[place])) and words.study.settings.quotes)
-        if is_told and not corpus.is_private(term):
-            yield texts[place], term
+    return texts.take(order[is_told[order]]), terms[order[is_told[order]]]
 
 
 def spellings(words: Words, held: Array) -> dict[str, Any]:
@@ -71,16 +64,16 @@ def spellings(words: Words, held: Array) -> dict[str, Any]:
     phrases = slice(corpus.word_count, None)
     is_wanted[phrases] &= np.isin(status[phrases], (Status.STOP_WORD, Status.NOT_HELD))
     is_wanted[phrases] &= not words.study.reference
-    found, entries = _public_spellings(words, is_wanted), dict[int, int]()
-    for text, term in islice(found, MOST_SPELLINGS):
+    (texts, found), entries = _public_spellings(words, is_wanted), dict[int, int]()
+    for text, term in zip(texts[:MOST_SPELLINGS].to_pylist(), found[:MOST_SPELLINGS].tolist(), strict=True):
         entries.setdefault(crc32(text.encode(errors="replace")), term)
-    left_out = [term for _, term in found]
+    left_out = found[MOST_SPELLINGS:]
     sums = sorted(entries)
     terms = np.array([entries[each] for each in sums], int)
     return {
         "steps": pack(np.diff(np.array(sums, np.int64), prepend=0)),
         "status": pack(status[terms]),
         "numbers": pack(numbers[terms]),
-        "isComplete": tells_rare and not left_out,
+        "isComplete": tells_rare and not len(left_out),
         "isCut": bool((corpus.totals[left_out] >= settings.min_count).any()),
     }

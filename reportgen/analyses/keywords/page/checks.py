@@ -60,7 +60,7 @@ def checks_section(words: Words, contexts: Contexts) -> Section:
         say.contexts_title(): context_blocks(words, contexts),
         say.fallen_title(): _fallen(words, say) if words.fallen else [],
         say.placebo_title(): _placebo(placebo, words.study.settings.alpha, say) if placebo else [],
-        say.worked_title(): worked_blocks(words),
+        say.worked_title(): worked_blocks(words, contexts),
         say.classic_title(): classic_blocks(words),
         say.glossary_title(): [glossary],
     }

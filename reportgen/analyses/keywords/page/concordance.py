@@ -31,7 +31,9 @@ def context_blocks(words: Words, contexts: Contexts) -> list[Block]:
     say = words.prose("contexts")
 
     def concordance(number: int) -> list[Block]:
-        lines = [vars(line) for row in words.listings[number].rows for line in contexts.lines.get(row, [])]
+        lines = [
+            line._asdict() for row in words.listings[number].rows for line in contexts.lines.get(row, [])
+        ]
         return [Table(say.concordance_caption(number), _CONCORDANCE, lines)] if lines else []
 
     return [

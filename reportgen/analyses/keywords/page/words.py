@@ -60,7 +60,7 @@ class Words:
         return {
             entry: term
             for entry, words, term in found
-            if (len(words) == 1 if term is None else not self.corpus.is_private(term))
+            if (len(words) == 1 if term is None else not self.corpus.is_private[term])
         }
 
     @cached_property
@@ -88,7 +88,7 @@ class Words:
         return bool(self.result.is_keyword[row])
 
     def terms(self, rows: Iterable[int]) -> list[str]:
-        return [self.result.terms[row] for row in rows]
+        return [self.result.term(row) for row in rows]
 
     def leaders(self, number: int, most: int) -> tuple[list[str], list[str]]:
         """A group's first keywords and, where it has under three, the unconfirmed words that follow."""

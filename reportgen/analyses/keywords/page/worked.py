@@ -3,6 +3,7 @@
 import numpy as np
 
 from reportgen.analyses.keywords.chunks import Chunks
+from reportgen.analyses.keywords.contexts import Contexts
 from reportgen.analyses.keywords.page.words import Words
 from reportgen.report import charts
 from reportgen.report.document import Block, Column, Figure, Paragraph, Section, Table
@@ -10,7 +11,7 @@ from reportgen.report.numbers import percent, whole
 from reportgen.report.prose import Prose
 from reportgen.report.text import plain, term
 from reportgen.stats.keyness import chi_squared_critical
-from reportgen.support.arrays import ratio
+from reportgen.support.arrays import Array, ratio
 
 TEXTBOOK_ALPHA = 0.005
 MOST_BARS = 250
@@ -28,7 +29,7 @@ def _chi_squared(words: Words, row: int, say: Prose, figure: str | None) -> list
     sides = [say.own(), say.rest()]
     cells = np.array([[t.a, t.b], [t.A - t.a, t.B - t.b]])[:, :, 0]
     critical = {alpha: chi_squared_critical(alpha) for alpha in (words.study.settings.alpha, TEXTBOOK_ALPHA)}
-    names = [term(words.result.terms[row]), say.other_tokens()]
+    names = [term(words.result.term(row)), say.other_tokens()]
     shown = [
         Column("tokens", "Tokens", str, "l"),
         Column("own", sides[0], whole),
@@ -44,15 +45,16 @@ def _chi_squared(words: Words, row: int, say: Prose, figure: str | None) -> list
         printed = [list(map(_share, each)) for each in shares]
         shades = ratio(shares, shares.max(axis=1, keepdims=True)) ** 2
         chart = charts.HeatMap(
-            shades, printed, [words.result.terms[row], names[1]], list(map(plain, sides)), "", ""
+            shades, printed, [words.result.term(row), names[1]], list(map(plain, sides)), "", ""
         )
         blocks.append(Figure(f"{figure}-table", say.heat_caption(), say.heat_alt(printed[0]), chart))
     return blocks
 
 
-def _mann_whitney(words: Words, chunks: Chunks, row: int, say: Prose, figure: str | None) -> list[Block]:
+def _mann_whitney(
+    words: Words, chunks: Chunks, counts: Array, row: int, say: Prose, figure: str | None
+) -> list[Block]:
     number = words.result.groups[row]
-    counts = chunks.counts[:, [words.result.places[row]]].toarray()[:, 0]
     sides = [counts[chunks.groups == number], counts[chunks.groups != number]]
     spread = say.spread(list(map(np.count_nonzero, sides)), list(map(len, sides)))
     blocks: list[Block] = [Paragraph(say.mann_whitney(spread))]
@@ -83,7 +85,7 @@ def worked_prose(words: Words, row: int) -> Prose:
     return words.prose("worked", word=result.rows([row])[0], row=row, number=result.groups[row], steps=steps)
 
 
-def worked_blocks(words: Words) -> list[Block]:
+def worked_blocks(words: Words, contexts: Contexts) -> list[Block]:
     blocks: list[Block] = []
     for place, row in enumerate(words.worked):
         say, name = worked_prose(words, row), f"worked-{place + 1}"
@@ -91,7 +93,7 @@ def worked_blocks(words: Words) -> list[Block]:
         # The heat map adds little the second time, unless the author asked for the word.
         parts = _chi_squared(words, row, say, figure if words.asked or not place else None)
         if words.result.units and words.result.chunks:
-            parts += _mann_whitney(words, words.result.chunks, row, say, figure)
+            parts += _mann_whitney(words, words.result.chunks, contexts.by_chunk[row], row, say, figure)
         if words.result.units:
             parts.append(Paragraph(say.verdict_test()))
         blocks.append(Section(name, say.title(), parts))

@@ -1,0 +1,65 @@
+"""What the test finds on dealt labels, of which only the number of keywords is wanted.
+
+Most of a deal's time would go on the tails of words that are far from passing. So in a large study those
+within ROUGH_UP_TO standard deviations keep the normal curve's tail. If a deal has so many keywords that
+such a word could matter, the deals are tested again in full.
+"""
+
+from dataclasses import dataclass, field
+from typing import Self
+
+import numpy as np
+from scipy import sparse, special
+
+from reportgen.stats.verdict_test.cells import uses_more
+from reportgen.stats.verdict_test.families import Correction, Rule, Tally
+from reportgen.stats.verdict_test.sample import Sample
+from reportgen.support.arrays import Array
+
+ROUGH_UP_TO = 2
+FEWEST_TESTS, FEWEST_ROWS = 2000, 100
+"""In a smaller study a second run would be the rule."""
+TYPICAL_ERROR, WORST_ERROR = 4, 16
+"""Bounds on how many times too large a rough p is: for the bulk of them, and for any one."""
+
+
+def can_be_rough(rule: Rule, sample: Sample) -> bool:
+    is_large = rule.tests >= FEWEST_TESTS and len(sample.lengths) >= FEWEST_ROWS
+    return is_large and rule.correction is Correction.DISCOVERY
+
+
+@dataclass(eq=False)
+class Deal:
+    """Its hypotheses, of which only those that are not quiet are kept."""
+
+    tally: Tally
+    log_p: list[Array] = field(default_factory=list)
+    priorities: list[Array] = field(default_factory=list)
+    claims: list[Array] = field(default_factory=list)
+    """Hypotheses × 3: the column, the group, and the sign of T."""
+
+    def absorb(self, other: Self) -> None:
+        self.tally.absorb(other.tally)
+        self.log_p += other.log_p
+        self.priorities += other.priorities
+        self.claims += other.claims
+
+    def keywords(
+        self, rule: Rule, by_word: sparse.csr_array, sample: Sample, labels: Array, is_rough: bool
+    ) -> int | None:
+        """How many pass, with the plain rates on their side. None if a rough p could change that."""
+        log_p, priorities = np.concatenate(self.log_p), np.concatenate(self.priorities)
+        near = rule.contenders(log_p, priorities, self.tally, slack=TYPICAL_ERROR)
+        least_rough = special.log_ndtr([-ROUGH_UP_TO]) - np.log(WORST_ERROR)
+        if is_rough and rule.would_pass(least_rough, np.ones(1), self.tally, TYPICAL_ERROR * len(near)):
+            return None
+        passing = near[rule.corrected(log_p[near], priorities[near], self.tally) <= rule.alpha]
+        if not len(passing):
+            return 0
+        (columns, groups, signs), found = np.concatenate(self.claims)[passing].T, 0
+        for group in np.unique(groups):
+            inside, own = sample.inside(group, labels), groups == group
+            sides = np.column_stack([inside, ~inside]).astype(float)
+            lean = uses_more(*(by_word[columns[own]] @ sides).T, *(sample.lengths @ sides))
+            found += int(np.count_nonzero(lean == signs[own]))
+        return found

@@ -1,0 +1,32 @@
+"""Settings for a process that is reportgen's own: the command's, or a worker's. The API changes none."""
+
+import gc
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+class _HidePandas:
+    """Arrow and scikit-learn import pandas wherever it is installed, only to check their arguments."""
+
+    def find_spec(self, name: str, *_: object) -> None:
+        if name == "pandas":
+            raise ModuleNotFoundError("reportgen's own processes do without pandas", name=name)
+
+
+@contextmanager
+def tuned() -> Iterator[None]:
+    # Nothing here gains from BLAS threads, and their idle spinning slows the threads that do work.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Arrow's own allocator keeps what counting frees, where NumPy cannot reuse it.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    # Imports and tables make millions of objects that hold no cycles, so scanning them often is wasted.
+    gc.set_threshold(200_000, 50, 50)
+    # A thread that comes back from NumPy would otherwise wait 5 ms for one that runs Python.
+    sys.setswitchinterval(0.0003)
+    sys.meta_path.insert(0, finder := _HidePandas())
+    try:
+        yield
+    finally:
+        sys.meta_path.remove(finder)
