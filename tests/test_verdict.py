@@ -10,7 +10,7 @@ from scipy import sparse, special, stats
 from statsmodels.stats.contingency_tables import StratifiedTable
 from statsmodels.stats.multitest import multipletests
 
-from reportgen.stats.verdict_test import evidence
+from reportgen.stats.verdict_test import judging
 from reportgen.stats.verdict_test.families import Correction, Rule, Tally
 from reportgen.stats.verdict_test.judging import Reason, Verdict, judge
 from reportgen.stats.verdict_test.rates import rates
@@ -471,7 +471,7 @@ def test_threads_change_no_result(monkeypatch):
         _with_planted_words(generator, generator.integers(50, 500, 60), groups), groups, units, strata
     )
     alone = judge(trial.counts, trial.sample, alpha=0.5, deals=4)
-    monkeypatch.setattr(evidence, "WORTH_THREADS", 0)
+    monkeypatch.setattr(judging, "WORTH_THREADS", 0)
     with Workers(3) as workers:
         threaded = judge(trial.counts, trial.sample, alpha=0.5, deals=4, mapper=workers.in_threads)
     assert alone.is_keyword.any() and threaded.placebo == alone.placebo

@@ -1,6 +1,6 @@
 """The corpus as one sequence of term numbers, and counts over any stretches of it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any
@@ -28,6 +28,11 @@ class Break(IntEnum):
 def blocks_of(stream: Spool, least: int = 0) -> Iterator[Array]:
     step = max(BATCH_TOKENS, least)
     return (stream.read(start, min(stream.size, start + step)) for start in range(0, stream.size, step))
+
+
+def values_at(table: Array, numbers: Array) -> Array:
+    """`table[numbers]` for a layer's numbers. Clipping -1 to the end is four times as fast as wrapping it."""
+    return table.take(numbers.view(np.uint32), mode="clip")
 
 
 def uses_in(stream: Spool, count: int) -> Array:
@@ -67,38 +72,37 @@ class Stream:
         column_of[terms] = np.arange(len(terms), dtype=dtype) << shift
         return column_of
 
-    def _keys(self, bounds: Array, row_keys: Array, column_keys: Callable[[Array], Array]) -> Array:
-        """For each use of a term between these bounds, the sum of its stretch's key and its own."""
-        keys = np.empty((len(self.layers), bounds[-1] - bounds[0]), row_keys.dtype)
-        of_rows = np.repeat(row_keys, np.diff(bounds))
-        for row, layer in zip(keys, self.layers, strict=True):
-            np.bitwise_or(of_rows, column_keys(layer.read(bounds[0], bounds[-1])), out=row)
-        return keys.ravel()
+    def _keys(
+        self, bounds: Array, row_keys: Array, column_of: Array, is_wanted: Array | None = None
+    ) -> Array:
+        """For each use of a wanted term between these bounds, its stretch's key joined with its own."""
+        of_rows, keys = np.repeat(row_keys, np.diff(bounds)), []
+        for layer in self.layers:
+            numbers = layer.read(bounds[0], bounds[-1])
+            kept = slice(None) if is_wanted is None else np.flatnonzero(values_at(is_wanted, numbers))
+            keys.append(of_rows[kept] | values_at(column_of, numbers[kept]))
+        return np.concatenate(keys) if len(keys) > 1 else keys[0]
 
     def count(self, starts: Array, workers: Workers, terms: Array | None = None) -> sparse.csr_array:
         """Stretches × terms, for the stretches between consecutive `starts`."""
         width = self.term_count if terms is None else len(terms)
-        column_of, bits = None if terms is None else self._columns(terms, 0, np.uint32), width.bit_length()
-
-        def columns_of(numbers: Array) -> Array:
-            return (
-                np.minimum(numbers.view(np.uint32), width) if column_of is None else column_of.take(numbers)
-            )
+        column_of = self._columns(np.arange(width) if terms is None else terms, 0, np.uint32)
+        bits, count_type = width.bit_length(), _count_type(starts)
 
         def count_batch(batch: tuple[int, int]) -> Part:
             bounds = starts[batch[0] : batch[1] + 1]
             row_keys = np.arange(len(bounds), dtype=_key_type(len(bounds) << bits)) << bits
-            keys = self._keys(bounds, row_keys[:-1], columns_of)
+            keys = self._keys(bounds, row_keys[:-1], column_of)
             keys.sort()
             keys, counts = run_lengths(keys)
             columns = keys & ((1 << bits) - 1)
             if not (wanted := columns != width).all():
-                keys, columns, counts = keys[wanted], columns[wanted], counts[wanted]
-            return counts, columns, np.diff(np.searchsorted(keys, row_keys))
+                keys, columns, counts = (each.compress(wanted) for each in (keys, columns, counts))
+            return counts.astype(count_type), columns, np.diff(np.searchsorted(keys, row_keys))
 
         most = int(np.minimum(np.diff(starts) * len(self.layers), width).sum())
         parts = workers.in_threads(count_batch, batches(starts, BATCH_TOKENS))
-        return stack_rows(parts, most, width, _count_type(starts))
+        return stack_rows(parts, most, width, count_type)
 
     def count_by_term(self, starts: Array, workers: Workers, terms: Array, uses: Array) -> sparse.csc_array:
         """The same, stored by column, for terms that have at most so many `uses`."""
@@ -106,19 +110,22 @@ class Stream:
         spans = list(batches(starts, max(BATCH_TOKENS, len(terms))))
         bits = max((last - first for first, last in spans), default=0).bit_length()
         dtype, beyond = _key_type(len(terms) + 1 << bits), len(terms) << bits
-        column_of, is_few = self._columns(terms, bits, dtype), 2 * uses.sum() < len(self.layers) * starts[-1]
+        column_of, count_type = self._columns(terms, bits, dtype), _count_type(starts)
+        # Where most tokens are not wanted, it pays to drop them before sorting.
+        is_wanted = column_of < beyond if 2 * uses.sum() < len(self.layers) * starts[-1] else None
 
         def count_batch(batch: tuple[int, int]) -> Part:
             first, last = batch
-            keys = self._keys(starts[first : last + 1], np.arange(last - first, dtype=dtype), column_of.take)
-            keys = keys.compress(keys < beyond) if is_few else keys
+            keys = self._keys(
+                starts[first : last + 1], np.arange(last - first, dtype=dtype), column_of, is_wanted
+            )
             keys.sort()
             keys, counts = run_lengths(keys[: keys.searchsorted(dtype(beyond))])
             sizes = np.bincount((keys >> bits).astype(np.intp), minlength=len(terms))
-            return counts, (keys & (1 << bits) - 1) + first, sizes
+            return counts.astype(count_type), (keys & (1 << bits) - 1).astype(np.int32) + first, sizes
 
         parts, height = workers.in_threads(count_batch, spans), len(starts) - 1
-        return stack_by_column(parts, np.minimum(uses, height), height, _count_type(starts))
+        return stack_by_column(parts, np.minimum(uses, height), height, count_type, workers.in_threads)
 
 
 def _key_type(bound: int) -> Any:

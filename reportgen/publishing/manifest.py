@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
-from hashlib import sha256
+from hashlib import file_digest, sha256
 from pathlib import Path, PurePosixPath
 from typing import Self
 
@@ -14,11 +14,12 @@ from reportgen.problems import UsageProblem
 MANIFEST = ".reportgen.json"
 # Writing a site, or checking one out, takes less time than this.
 _SAME_MOMENT_SECONDS = 10
+_DIGITS = 16
 
 
 def fingerprint(content: bytes) -> str:
     """Git may change line ends, and that is no edit."""
-    return sha256(content.replace(b"\r\n", b"\n") if b"\r" in content else content).hexdigest()[:16]
+    return sha256(content.replace(b"\r\n", b"\n") if b"\r" in content else content).hexdigest()[:_DIGITS]
 
 
 class Manifest(msgspec.Struct, kw_only=True, omit_defaults=True):
@@ -83,4 +84,6 @@ class LastSite:
         if name not in self.manifest.fingerprints:  # format 1 has none
             return path.stat().st_mtime > (self.folder / MANIFEST).stat().st_mtime + _SAME_MOMENT_SECONDS
         known = self.manifest.fingerprints[name], self.manifest.replaced.get(name)
-        return fingerprint(path.read_bytes()) not in known
+        with path.open("rb") as file:  # most files are as they were written, and need not be held whole
+            is_untouched = file_digest(file, sha256).hexdigest()[:_DIGITS] in known
+        return not is_untouched and fingerprint(path.read_bytes()) not in known

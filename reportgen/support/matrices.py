@@ -1,6 +1,7 @@
 """Build, cut and sum large sparse matrices a block at a time, which bounds memory."""
 
 import copy
+from collections import deque
 from collections.abc import Iterable, Iterator
 
 import numpy as np
@@ -52,15 +53,29 @@ def stack_rows(parts: Iterable[Part], most: int, width: int, dtype: DTypeLike) -
     return sparse.csr_array((data, indices, indptr), shape=(len(indptr) - 1, width))
 
 
-def stack_by_column(parts: Iterable[Part], most: Array, height: int, dtype: DTypeLike) -> sparse.csc_array:
+def stack_by_column(
+    parts: Iterable[Part], most: Array, height: int, dtype: DTypeLike, mapper: Mapper = map
+) -> sparse.csc_array:
     """Join blocks of rows, each given column by column. No column holds more values than its `most`."""
     indptr = offsets_of(most).astype(_index_type(int(most.sum())))
     data, indices = np.zeros(indptr[-1], dtype), np.empty(indptr[-1], indptr.dtype)
-    free = indptr[:-1].astype(np.intp)
-    for values, rows, sizes in parts:
-        places = ranges(free, sizes)
-        data[places], indices[places] = values, rows
-        free += sizes
+    free = indptr[:-1].copy()
+
+    def reserved(part: Part) -> tuple[Part, Array]:
+        starts = free.copy()
+        np.add(free, part[2], out=free, casting="unsafe")
+        return part, starts
+
+    def write(block: tuple[Part, Array]) -> None:
+        (values, rows, sizes), starts = block
+        filled = np.flatnonzero(sizes > 0)
+        places = ranges(starts.take(filled), sizes.take(filled))
+        data[places], indices[places] = (
+            values.astype(data.dtype, copy=False),
+            rows.astype(indices.dtype, copy=False),
+        )
+
+    deque(mapper(write, map(reserved, parts)), maxlen=0)
     matrix = sparse.csc_array((data, indices, indptr), shape=(height, len(most)))
     if not np.array_equal(free, indptr[1:]):
         matrix.eliminate_zeros()
@@ -146,7 +161,9 @@ def gather_rows(
         return part.data, part.indices + first, np.diff(part.indptr)
 
     dtype = np.promote_types(matrix.dtype, np.int32) if is_merging else matrix.dtype
-    return stack_by_column(mapper(gathered, _row_batches(cells_before, matrix.shape[1])), most, count, dtype)
+    return stack_by_column(
+        mapper(gathered, _row_batches(cells_before, matrix.shape[1])), most, count, dtype, mapper
+    )
 
 
 def word_blocks(counts: sparse.csc_array, cells_per_word: int) -> Iterator[sparse.csr_array]:

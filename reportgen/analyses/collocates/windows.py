@@ -6,7 +6,7 @@ import numpy as np
 
 from reportgen.counting.corpus import Corpus
 from reportgen.counting.matching.matches import Places
-from reportgen.counting.stream import BATCH_TOKENS, Break
+from reportgen.counting.stream import BATCH_TOKENS, Break, values_at
 from reportgen.support.arrays import Array, batches
 from reportgen.support.workers import Workers
 
@@ -40,7 +40,7 @@ def find_windows(
         words, uses = corpus.stream.layers[0].read(first, end), [given._replace(starts=given.starts - first)]
         for length in lengths_wanted:
             layer = words if length == 1 else corpus.stream.layers[length - 1].read(first, end)
-            found = np.flatnonzero(is_node.take(layer))
+            found = np.flatnonzero(values_at(is_node, layer))
             uses.append(Places(found, np.full(len(found), length), node_of[layer[found]]))
         starts, lengths, nodes = (np.concatenate(each).astype(np.int32) for each in zip(*uses, strict=True))
 

@@ -12,7 +12,7 @@ from reportgen.analyses.keywords.page.words import Words
 from reportgen.analyses.keywords.room import LINES_SHARE, explorer_bytes
 from reportgen.analyses.keywords.tally import members_of
 from reportgen.analyses.verdict.units import CHUNK_TOKENS
-from reportgen.counting.stream import BATCH_TOKENS
+from reportgen.counting.stream import BATCH_TOKENS, values_at
 from reportgen.report.quotes import SIDE_BYTES, Line, Quoter
 from reportgen.support.arrays import Array
 from reportgen.support.spool import Spool
@@ -52,7 +52,7 @@ def _sample_uses(words: Words, chances: Array, leading: Array, workers: Workers)
     def sample(batch: tuple[Spool, int, int]) -> tuple[Array, Array]:
         layer, start, first_draw = batch
         tokens = layer.read(start, min(start + BATCH_TOKENS, size))
-        kept = np.flatnonzero(pool[first_draw:][: len(tokens)] < chances.take(tokens))
+        kept = np.flatnonzero(pool[first_draw:][: len(tokens)] < values_at(chances, tokens))
         return tokens[kept], start + kept
 
     spans = product(corpus.stream.layers, range(0, size, BATCH_TOKENS))

@@ -1,6 +1,6 @@
 """All that is measured of a (group, column) cell."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 from typing import Self
 
 import numpy as np
@@ -9,8 +9,11 @@ from reportgen.stats import SMALLEST_P
 from reportgen.stats.verdict_test.effects import rate_ratio
 from reportgen.stats.verdict_test.layout import shares
 from reportgen.stats.verdict_test.tails import Tails, WordBlock
-from reportgen.support.arrays import Array, ratio, segment_sums
+from reportgen.support.arrays import Array, Mapper, ratio, segment_sums
 from reportgen.support.matrices import product, with_values
+
+_ENDS = {"groups": 1, "share": 1, "effect": 0, "excess": 0}
+"""What these add up to over two groups."""
 
 
 def uses_more(count: Array, other_count: Array, tokens: Array, other_tokens: Array) -> Array:
@@ -73,17 +76,25 @@ class Measured:
         return type(self)(**{each.name: getattr(self, each.name)[cells] for each in fields(self)})
 
     @classmethod
-    def joined(cls, parts: list[Self]) -> Self:
+    def joined(cls, parts: list[Self], mapper: Mapper = map) -> Self:
         names = [each.name for each in fields(cls)]
-        return cls(**{name: np.concatenate([getattr(part, name) for part in parts]) for name in names})
+        whole = mapper(lambda name: np.concatenate([getattr(part, name) for part in parts]), names)
+        return cls(**dict(zip(names, whole, strict=True)))
 
-    def mirrored(self, chosen: Array) -> Self:
-        """The same cells, with the chosen ones seen from the other of two groups."""
-        other = {"groups": 1 - self.groups, "share": 1 - self.share}
-        other |= {"effect": 0 - self.effect, "excess": 0 - self.excess}
-        for name in ("count", "tokens", "users", "spread"):
-            other |= {name: getattr(self, f"other_{name}"), f"other_{name}": getattr(self, name)}
-        return replace(self, **{name: np.where(chosen, other[name], getattr(self, name)) for name in other})
+    def take(self, cells: Array, is_mirrored: Array, mapper: Mapper = map) -> Self:
+        """These cells, with the mirrored ones seen from the other of two groups."""
+        mirrored = np.flatnonzero(is_mirrored)
+
+        def column(name: str) -> Array:
+            values = getattr(self, name).take(cells)
+            if name in _ENDS:
+                values[mirrored] = _ENDS[name] - values[mirrored]
+            elif hasattr(self, other := f"other_{name}".removeprefix("other_other_")):
+                values[mirrored] = getattr(self, other).take(cells[mirrored])
+            return values
+
+        names = [each.name for each in fields(self)]
+        return type(self)(**dict(zip(names, mapper(column, names), strict=True)))
 
 
 def measure(

@@ -28,38 +28,50 @@ def can_be_rough(rule: Rule, sample: Sample) -> bool:
     return is_large and rule.correction is Correction.DISCOVERY
 
 
+def claim(columns: Array, groups: Array, is_more: Array, group_count: int) -> Array:
+    """That a group uses a column more, or less. A large study has millions."""
+    return (columns * group_count + groups) * 2 + is_more
+
+
 @dataclass(eq=False)
 class Deal:
     """Its hypotheses, of which only those that are not quiet are kept."""
 
     tally: Tally
     log_p: list[Array] = field(default_factory=list)
-    priorities: list[Array] = field(default_factory=list)
     claims: list[Array] = field(default_factory=list)
-    """Hypotheses × 3: the column, the group, and the sign of T."""
+    """Each as one number, from `claim`."""
 
     def absorb(self, other: Self) -> None:
         self.tally.absorb(other.tally)
         self.log_p += other.log_p
-        self.priorities += other.priorities
         self.claims += other.claims
 
     def keywords(
-        self, rule: Rule, by_word: sparse.csr_array, sample: Sample, labels: Array, is_rough: bool
+        self,
+        rule: Rule,
+        by_word: sparse.csr_array,
+        of_words: Array,
+        sample: Sample,
+        labels: Array,
+        is_rough: bool,
     ) -> int | None:
-        """How many pass, with the plain rates on their side. None if a rough p could change that."""
-        log_p, priorities = np.concatenate(self.log_p), np.concatenate(self.priorities)
+        """How many pass, with the plain rates on their side. None if a rough p could change that.
+
+        `of_words` are the words' priorities.
+        """
+        log_p, claims = np.concatenate(self.log_p), np.concatenate(self.claims)
+        priorities = of_words.take(claims // (2 * sample.group_count))
         near = rule.contenders(log_p, priorities, self.tally, slack=TYPICAL_ERROR)
         least_rough = special.log_ndtr([-ROUGH_UP_TO]) - np.log(WORST_ERROR)
         if is_rough and rule.would_pass(least_rough, np.ones(1), self.tally, TYPICAL_ERROR * len(near)):
             return None
         passing = near[rule.corrected(log_p[near], priorities[near], self.tally) <= rule.alpha]
-        if not len(passing):
-            return 0
-        (columns, groups, signs), found = np.concatenate(self.claims)[passing].T, 0
+        columns, groups, is_more = np.unravel_index(claims[passing], (len(of_words), sample.group_count, 2))
+        found = 0
         for group in np.unique(groups):
             inside, own = sample.inside(group, labels), groups == group
             sides = np.column_stack([inside, ~inside]).astype(float)
             lean = uses_more(*(by_word[columns[own]] @ sides).T, *(sample.lengths @ sides))
-            found += int(np.count_nonzero(lean == signs[own]))
+            found += int(np.count_nonzero(lean == 2 * is_more[own] - 1))
         return found

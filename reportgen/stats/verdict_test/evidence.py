@@ -10,9 +10,9 @@ from scipy import sparse
 
 from reportgen.stats import SMALLEST_P
 from reportgen.stats.verdict_test.cells import Measured, measure
-from reportgen.stats.verdict_test.deals import ROUGH_UP_TO, Deal, can_be_rough
+from reportgen.stats.verdict_test.deals import ROUGH_UP_TO, Deal, can_be_rough, claim
 from reportgen.stats.verdict_test.exact import EveryDeal
-from reportgen.stats.verdict_test.families import Correction, Rule, Tally
+from reportgen.stats.verdict_test.families import Correction, Rule, Tally, priority
 from reportgen.stats.verdict_test.layout import Layout
 from reportgen.stats.verdict_test.sample import Sample
 from reportgen.stats.verdict_test.tails import NORMAL_UP_TO, Tails, WordBlock
@@ -22,14 +22,12 @@ from reportgen.support.arrays import Array, Mapper
 
 MOST_DENSE_CELLS = 600_000
 FEWEST_SIDES = 4
-WORTH_THREADS = 200_000
-"""With fewer cells, threads only wait for the interpreter."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Evidence:
     cells: Measured
-    """Of two groups, only the first's: `Measured.mirrored` gives the other's."""
+    """Of two groups, only the first's: `Measured.take` gives the other's."""
     q: Array
     tally: Tally
     log_floor: Array
@@ -84,6 +82,7 @@ class _Comparison:
     lengths: Array
     layout: Layout
     groups: list[int]
+    group_count: int
     real: _Sides
     dealt: _Sides
     length_ratios: list[float]
@@ -104,12 +103,7 @@ class _Comparison:
         """Each side belongs to one of `deals`, and is one of `groups`."""
         sides, words = np.nonzero((~tails.is_quiet & (self.rule.both_ways | (tails.excess > 0))).T)
         log_p = tails.log_p(words, sides, ROUGH_UP_TO if self.is_rough else NORMAL_UP_TO)
-        claims, priorities = np.empty((len(words), 3), np.int32), block.priorities[words]
-        claims[:, 0], claims[:, 1], claims[:, 2] = (
-            columns[words],
-            groups[sides],
-            np.sign(tails.excess[words, sides]),
-        )
+        claims = claim(columns[words], groups[sides], tails.excess[words, sides] > 0, self.group_count)
         firsts = [side for side, deal in enumerate(deals) if not side or deal is not deals[side - 1]]
         bounds = sides.searchsorted([*firsts, len(deals)]).tolist()
         for own, cells in zip(
@@ -117,7 +111,6 @@ class _Comparison:
         ):
             deal = deals[own.start]
             deal.log_p.append(log_p[cells])
-            deal.priorities.append(priorities[cells])
             deal.claims.append(claims[cells])
             _count(deal.tally, block, tails, own, self.rule)
 
@@ -157,7 +150,6 @@ def weigh_evidence(
     if not by_word.data.all():
         by_word = by_word.copy()
         by_word.eliminate_zeros()
-    mapper = mapper if by_word.nnz >= WORTH_THREADS else map
     run = partial(_weigh, by_word, sample, deals, rule, listed, mapper)
     evidence = run(is_rough=can_be_rough(rule, sample)) or run(is_rough=False)
     assert evidence
@@ -186,6 +178,7 @@ def _weigh(
             lengths=lengths,
             layout=layout,
             groups=groups,
+            group_count=sample.group_count,
             real=_Sides(sample, layout, groups, sample.labels[None]),
             dealt=_Sides(sample, layout, groups, deals),
             length_ratios=length_ratios,
@@ -202,14 +195,16 @@ def _weigh(
             for deal, part in zip(placebo, its_deals, strict=True):
                 deal.absorb(part)
 
+    priorities = priority(np.diff(by_word.indptr), len(lengths))
+
     def keywords(deal: int) -> int | None:
-        return placebo[deal].keywords(rule, by_word, sample, deals[deal], is_rough)
+        return placebo[deal].keywords(rule, by_word, priorities, sample, deals[deal], is_rough)
 
     dealt = [each for each in mapper(keywords, range(len(deals))) if each is not None]
     if len(dealt) < len(deals):
         return None
     placebo.clear()
-    cells = Measured.joined(measured)
+    cells = Measured.joined(measured, mapper)
     is_tested, q = rule.both_ways | (cells.excess > 0), np.ones(len(cells.log_p))
     q[is_tested] = rule.corrected(cells.log_p[is_tested], cells.priority[is_tested], tally)
     if sample.is_two_sided:

@@ -17,6 +17,8 @@ from reportgen.support.arrays import Array, Mapper, ratio
 
 RARE_BELOW = 20
 LARGE_RATIO = 1.5
+WORTH_THREADS = 200_000
+"""With fewer cells, threads only wait for the interpreter."""
 
 
 class Verdict(StrEnum):
@@ -120,8 +122,8 @@ def _reasons(cells: Measured, sample: Sample, plain: Array, could_pass: Array, a
     )
 
 
-def _listed(evidence: Evidence, sample: Sample, rule: Rule, listed: Array | None) -> tuple[Measured, Array]:
-    """The cells to list, and their q."""
+def _listed(evidence: Evidence, sample: Sample, rule: Rule, listed: Array | None) -> tuple[Array, Array]:
+    """The places of the cells to list, and whether each is listed for the other of two groups."""
     cells, places = evidence.cells, np.arange(len(evidence.q))
     groups, columns, lean = cells.groups, cells.columns, cells.lean
     if sample.is_two_sided:
@@ -134,15 +136,16 @@ def _listed(evidence: Evidence, sample: Sample, rule: Rule, listed: Array | None
         is_listed = (lean > 0) | (~is_led & (groups == 0))
     else:
         is_listed = np.ones(len(places), bool)
-    cells, q = cells[places[is_listed]], evidence.q[places[is_listed]]
-    return cells.mirrored(groups[is_listed] == 1) if sample.is_two_sided else cells, q
+    return places[is_listed], (groups[is_listed] == 1) & sample.is_two_sided
 
 
 def _passes(cells: Measured, q: Array, alpha: float) -> Array:
     return (q <= alpha) & (cells.lean == np.sign(cells.effect))
 
 
-def _judge(evidence: Evidence, sample: Sample, deals: Array, rule: Rule, listed: Array | None) -> Verdicts:
+def _judge(
+    evidence: Evidence, sample: Sample, deals: Array, rule: Rule, listed: Array | None, mapper: Mapper
+) -> Verdicts:
     alpha, tests, floor = rule.alpha, rule.tests, np.minimum(2 * np.exp(evidence.log_floor), 1)
     alone = rule.would_pass(evidence.log_floor, np.ones(len(floor)), evidence.tally, beside=0)
     possible = alone if rule.correction is Correction.HOLM else floor <= alpha
@@ -151,7 +154,8 @@ def _judge(evidence: Evidence, sample: Sample, deals: Array, rule: Rule, listed:
     if sample.is_two_sided:
         enough[:] = enough.any()
 
-    cells, q = _listed(evidence, sample, rule, listed)
+    places, is_mirrored = _listed(evidence, sample, rule, listed)
+    cells, q = evidence.cells.take(places, is_mirrored, mapper), evidence.q[places]
     passes = _passes(cells, q, alpha)
     uses, share = cells.count + cells.other_count, ratio(cells.tokens, cells.tokens + cells.other_tokens)
     plain = np.log2(ratio(cells.count + share, share) + 1e-9) - np.log2(
@@ -184,7 +188,8 @@ def _judge(evidence: Evidence, sample: Sample, deals: Array, rule: Rule, listed:
     by_p = np.where(cells.effect > 0, -np.exp(cells.log_p), np.exp(cells.log_p) - 2)
     strength = np.where(enough[cells.groups], np.where(assured > 0, assured, by_p), by_tokens * cells.lean)
     order = np.lexsort((cells.columns, -cells.count, -strength, verdicts != Verdict.KEYWORD, cells.groups))
-    cells = cells[order]
+    del cells
+    cells = evidence.cells.take(places[order], is_mirrored[order], mapper)
     low, high = interval(cells.effect, cells.error, cells.log_p, alpha)
     return Verdicts(
         cells=cells,
@@ -233,6 +238,6 @@ def judge(
         raise ValueError("The verdict test needs at least one row and one column.")
     tests = counts.shape[1] * (1 if sample.is_two_sided else sample.group_count)
     rule = Rule(alpha=alpha, correction=correction, is_two_sided=sample.is_two_sided, tests=tests)
-    dealt = sample.deal(deals, seed)
+    dealt, mapper = sample.deal(deals, seed), mapper if counts.nnz >= WORTH_THREADS else map
     evidence = weigh_evidence(counts, sample, dealt, rule, listed, mapper)
-    return _judge(evidence, sample, dealt, rule, listed)
+    return _judge(evidence, sample, dealt, rule, listed, mapper)

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from reportgen.support.arrays import Array
+from reportgen.support.arrays import Array, run_lengths
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,7 +22,7 @@ class Runs:
     @classmethod
     def of(cls, matrix: sparse.csr_array, set_of_row: Array) -> Self:
         if not len(set_of_row) or set_of_row[0] == set_of_row[-1]:
-            bounds = np.unique(matrix.indptr)
+            bounds = run_lengths(matrix.indptr)[0]
         else:
             is_start, sets = np.zeros(matrix.nnz + 1, bool), set_of_row.take(matrix.indices)
             np.not_equal(sets[1:], sets[:-1], out=is_start[1:-1])
