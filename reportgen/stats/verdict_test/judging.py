@@ -17,8 +17,8 @@ from reportgen.support.arrays import Array, Mapper, ratio
 
 RARE_BELOW = 20
 LARGE_RATIO = 1.5
-WORTH_THREADS = 200_000
-"""With fewer cells, threads only wait for the interpreter."""
+WORTH_THREADS = 1_200_000
+"""With fewer cells, threads only wait for the interpreter. Each hundred dealt groups count as more cells."""
 
 
 class Verdict(StrEnum):
@@ -238,6 +238,7 @@ def judge(
         raise ValueError("The verdict test needs at least one row and one column.")
     tests = counts.shape[1] * (1 if sample.is_two_sided else sample.group_count)
     rule = Rule(alpha=alpha, correction=correction, is_two_sided=sample.is_two_sided, tests=tests)
-    dealt, mapper = sample.deal(deals, seed), mapper if counts.nnz >= WORTH_THREADS else map
+    dealt, work = sample.deal(deals, seed), counts.nnz * (1 + deals * sample.group_count / 100)
+    mapper = mapper if work >= WORTH_THREADS else map
     evidence = weigh_evidence(counts, sample, dealt, rule, listed, mapper)
     return _judge(evidence, sample, dealt, rule, listed, mapper)
