@@ -1,5 +1,6 @@
 """What became of each study in a build or a check."""
 
+import errno
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -90,7 +91,9 @@ def contained(outcome: Outcome) -> Iterator[None]:
     except MemoryError:
         outcome.error = "Out of memory. Try --jobs 1, a higher --min-count, or a larger machine."
     except OSError as error:
-        outcome.error = f"{error.strerror or error}. Check that the temporary folder (TMPDIR) has free space."
+        is_full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+        remedy = " Check that the temporary folder (TMPDIR) has free space." if is_full else ""
+        outcome.error = f"{error.strerror or error}.{remedy}"
     except Exception as error:
         if os.environ.get("REPORTGEN_DEBUG"):
             raise

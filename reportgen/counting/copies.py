@@ -1,7 +1,6 @@
 """Which documents are copies or near-copies of one another, in time that grows with the corpus alone."""
 
 import itertools
-from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
 
@@ -87,6 +86,21 @@ def _runs(tokens: Array) -> Array:
     return hashes
 
 
+def _told_apart(hashes: Array) -> Array:
+    """A run's second and later uses get hashes of their own, so that two texts share the fewer of them."""
+    hashes.sort()
+    repeats = np.flatnonzero(hashes[1:] == hashes[:-1]) + 1
+    earlier = repeats - hashes.searchsorted(hashes[repeats])
+    hashes[repeats] += (earlier * 0x27D4EB2F).astype(np.uint32)
+    return hashes
+
+
+def _shared(one: Array, other: Array) -> int:
+    both = np.concatenate([one, other])
+    both.sort()
+    return int(np.count_nonzero(both[1:] == both[:-1]))
+
+
 def _signatures(words: Spool, starts: Array, is_wanted: Array, workers: Workers) -> Array:
     """For each wanted document, its least hash in each of _MINIMA classes (one-permutation MinHash)."""
 
@@ -131,9 +145,9 @@ def _first_near_copies(words: Spool, starts: Array, known: Array, workers: Worke
     is_wanted = (lengths >= LEAST_LETTER) & (firsts == np.arange(len(firsts)))
     documents = np.flatnonzero(is_wanted)
 
-    @lru_cache(16)
-    def runs(document: int) -> Counter[int]:
-        return Counter(_runs(words.read(*starts[document : document + 2])).tolist())
+    @lru_cache(64)
+    def runs(document: int) -> Array:
+        return _told_apart(_runs(words.read(starts[document], starts[document + 1])))
 
     def root(document: int) -> int:
         while firsts[document] != document:
@@ -143,7 +157,8 @@ def _first_near_copies(words: Spool, starts: Array, known: Array, workers: Worke
 
     failed: dict[int, set[int]] = {}
     for rows, leaders in _candidates(_signatures(words, starts, is_wanted, workers)):
-        for one, other in zip(documents[rows].tolist(), documents[leaders].tolist(), strict=True):
+        pairs = documents[np.stack([rows, leaders])]
+        for one, other in pairs[:, firsts[pairs[0]] != firsts[pairs[1]]].T.tolist():
             shorter, longer = sorted((lengths[one] - 2, lengths[other] - 2))
             tried, roots = failed.get(one, ()), (root(one), root(other))
             if (
@@ -153,7 +168,7 @@ def _first_near_copies(words: Spool, starts: Array, known: Array, workers: Worke
                 or len(tried) == _MOST_FAILURES
             ):
                 continue
-            if (runs(one) & runs(other)).total() >= SHARED * longer:
+            if _shared(runs(one), runs(other)) >= SHARED * longer:
                 firsts[max(roots)] = min(roots)
             else:
                 failed.setdefault(one, set()).add(other)

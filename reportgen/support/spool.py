@@ -6,6 +6,7 @@ import threading
 import weakref
 from array import array
 from collections.abc import Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import pairwise
 from tempfile import SpooledTemporaryFile
 from typing import Self
@@ -84,6 +85,8 @@ class _Writer:
         self.bytes = Spool(np.uint8)
         self.ends, self.cuts, self.hashes = array("q", [0]), array("q"), array("Q")
         self._pending: list[bytes] = []
+        self._flushed, self._writing = 0, ThreadPoolExecutor(1)
+        self._written: Future[None] | None = None
 
     def add(self, text: str) -> None:
         data, start = text.strip().encode(errors="replace"), self.ends[-1]
@@ -94,12 +97,21 @@ class _Writer:
         self.ends.append(start + len(data))
         self.hashes.append(xxh3_64_intdigest(data))
         self._pending.append(data)
-        if start + len(data) - self.bytes.size > 2**20:
+        if start + len(data) - self._flushed > 2**21:
             self.flush()
 
     def flush(self) -> None:
+        """Writing can take as long as reading, so it goes on in a thread."""
+        data, self._pending, self._flushed = b"".join(self._pending), [], self.ends[-1]
+        if self._written:
+            self._written.result()
+        self._written = self._writing.submit(self.bytes.append, np.frombuffer(data, np.uint8))
+
+    def close(self) -> None:
+        self._writing.shutdown()
+        if self._written:
+            self._written.result()
         self.bytes.append(np.frombuffer(b"".join(self._pending), np.uint8))
-        self._pending.clear()
 
 
 class Texts:
@@ -119,7 +131,7 @@ class Texts:
             self.tagged._take(packed)
 
     def _take(self, writer: _Writer) -> None:
-        writer.flush()
+        writer.close()
         self.bytes = writer.bytes
         self.spans: Array = np.column_stack([writer.ends[:-1], writer.ends[1:]]).astype(np.int64)
         """Texts × (first byte, end)."""

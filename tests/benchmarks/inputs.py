@@ -1,6 +1,7 @@
 """Generated inputs for the speed benchmark. Each function fills the folder that it is given."""
 
 import csv
+import itertools
 import json
 import os
 import random
@@ -135,18 +136,25 @@ def many_class_systems(folder):
     systems(folder, classes=77)
 
 
-def ungdc_tenfold(folder, copies=10):
-    """Each copy has its sentences reordered and some words respelled, so texts and vocabulary both grow."""
+def ungdc_tenfold(folder, copies=10, kept=0.4):
+    """New speeches: part of a real one, the rest from others of its group, and with some words respelled."""
     generator = random.Random(0)
-    for original in sorted(unpacked(folder.parent, "ungdc").glob("*/*.txt")):
-        (folder / original.parent.name).mkdir(parents=True, exist_ok=True)
-        sentences = original.read_bytes().split(b". ")
-        for copy in range(copies):
-            generator.shuffle(sentences)
-            text = b". ".join(sentences).replace(
-                b"ra", b"r" + (chr(97 + copy % 26) * (1 + copy // 26)).encode()
+    for group in sorted(unpacked(folder.parent, "ungdc").iterdir()):
+        (folder / group.name).mkdir(parents=True)
+        speeches = {path.name: path.read_bytes().split(b". ") for path in sorted(group.iterdir())}
+        pool = [sentence for sentences in speeches.values() for sentence in sentences]
+        for (name, own), copy in itertools.product(speeches.items(), range(copies)):
+            sentences = generator.sample(own, round(kept * len(own)))
+            sentences += generator.choices(pool, k=len(own) - len(sentences))
+            ending = (chr(97 + copy % 26) * (1 + copy // 26)).encode()
+            (folder / group.name / f"{copy}-{name}").write_bytes(
+                b". ".join(sentences).replace(b"ra", b"r" + ending)
             )
-            (folder / original.parent.name / f"{copy}-{original.name}").write_bytes(text)
+
+
+def near_copies(folder):
+    """Each speech three times, with its sentences reordered and some words respelled."""
+    ungdc_tenfold(folder, 3, kept=1)
 
 
 def billion_tokens(folder):

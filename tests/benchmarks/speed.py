@@ -79,6 +79,7 @@ SWEEP = {
     "1m-rows": ("short_rows", build(), {}),
     "100k-files": ("small_files", build(*KEYWORDS), SKLEARN),
     "two-huge-files": ("huge_files", build(), {}),
+    "near-copies": ("near_copies", build(*KEYWORDS), UNGDC),
     "no-spaces": ("no_spaces", build(*KEYWORDS), {}),
     "1m-terms": ("distinct_terms", build(*KEYWORDS), {}),
     "77-groups": ("many_classes", build(*KEYWORDS), {}),

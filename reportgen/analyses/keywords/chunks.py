@@ -39,9 +39,9 @@ class Chunks:
         return self.corpus.stream.count_by_term(self.starts, self.workers, terms, self.corpus.totals[terms])
 
     def count_in_parts(self, terms: Array) -> Iterator[sparse.csc_array]:
-        """The same, for so many terms at a time that they take no more memory than the corpus's counts."""
+        """The same, for so many terms at a time that they take less memory than the corpus's counts."""
         cells = offsets_of(np.minimum(self.corpus.totals[terms], len(self.groups)))
-        for first, last in batches(cells, max(CELLS_AT_ONCE, self.corpus.matrix.nnz)):
+        for first, last in batches(cells, max(CELLS_AT_ONCE, 2 * self.corpus.matrix.nnz // 3)):
             yield self.count(terms[first:last])
 
     def stretches(self, chosen: Array) -> sparse.csr_array:
