@@ -37,6 +37,8 @@ def csv_file(table: pa.Table) -> bytes:
 def _value(table: Table, row: Mapping[str, Any], column: int, cell: str) -> Any:
     """Numbers as they were computed. Anything else is as the page shows it, masked and shortened."""
     value = row[table.columns[column].key]
+    if type(value) in (str, int, float):
+        return plain(cell) if isinstance(value, str) else value
     parts = value if isinstance(value, tuple | list) else [value]
     return value if all(isinstance(each, Real | None) for each in parts) else plain(cell)
 

@@ -20,7 +20,6 @@ from reportgen.report.text import plain, spans
 CARRIED_BYTES = 600_000
 _MEDIA_TYPES = {"csv": "text/csv", "json": "application/json", "tex": "text/x-tex", "zip": "application/zip"}
 _SPANS = {
-    "text": "{text}",
     "term": '<i class="term" dir="auto">{text}</i>',
     "upright": '<i class="term upright" dir="auto">{text}</i>',
     "group": '<bdi class="group g{detail}">{text}</bdi>',
@@ -36,6 +35,8 @@ _SPANS = {
 
 
 def _span(kind: str, detail: str, words: str) -> str:
+    if kind == "text":
+        return words and escape(words)
     if kind == "term" and max(words, default="") > "\u052f":  # past Cyrillic, scripts have no italics
         kind = "upright"
     if kind == "link" and not detail.startswith(("#", "../")):  # the page may travel without its files
@@ -73,18 +74,22 @@ def notes(source: str) -> Markup:
 def _inline_svg(svg: bytes, name: str, alt: str) -> Markup:
     """The figure with the page's colours, and with ids that no other figure has."""
 
-    def adapt(tag: re.Match[str]) -> str:
-        text = re.sub(r' id="[\w.]+_\d+"', "", tag[0])
-        text = re.sub(r'( id="|href="#|url\(#)', rf"\1{name}-", text)
-        text = re.sub(r"font-family: [^;\"]*;? ?", "", text)
+    def adapt(tags: str) -> str:
+        tags = re.sub(r' id="[\w.]+_\d+"', "", tags)
+        tags = re.sub(r"font-family: [^;\"]*;? ?", "", tags)
+        for reference in (' id="', 'href="#', "url(#"):
+            tags = tags.replace(reference, f"{reference}{name}-")
         for variable, colour in theme.COLOURS.items():
-            text = text.replace(colour, f"var(--{variable})")
-        return text
+            tags = tags.replace(colour, f"var(--{variable})")
+        return tags
 
     source = svg.decode()
     box = re.search(r'viewBox="([^"]*)"', source)
     assert box is not None
-    body = re.sub(r"<[a-z][^>]*>", adapt, source[source.index("</defs>") + len("</defs>") :])
+    # Only tags are adapted: the labels between them are the user's text.
+    parts = re.split(r"(>[^<>]*</t(?:ext|span)>)", source[source.index("</defs>") + len("</defs>") :])
+    parts[::2] = adapt("\0".join(parts[::2])).split("\0")
+    body = "".join(parts)
     opening = f'<svg viewBox="{box[1]}" role="img" aria-label="{escape(plain(alt))}">'
     return Markup(opening + re.sub(r">\n\s*<", "><", body))
 

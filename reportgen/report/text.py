@@ -5,7 +5,7 @@ functions, which remove control characters, so it can never open a span of its o
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from reportgen.problems import printable, shorten
@@ -23,16 +23,18 @@ def _span(kind: str, text: str, detail: object = "") -> str:
     return f"\x02{kind}\x1f{printable(str(detail))}\x1f{printable(text)}\x03"
 
 
-def spans(prose: str) -> Iterator[Span]:
-    position = 0
-    for match in _SPAN.finditer(prose):
-        yield Span("text", "", printable(prose[position : match.start()]))
-        yield Span(*match.groups())
-        position = match.end()
-    yield Span("text", "", printable(prose[position:]))
+def spans(prose: str) -> list[Span]:
+    """The marked spans, and the text around them, which may be empty."""
+    first, *parts = _SPAN.split(prose)
+    found = [Span("text", "", printable(first))]
+    for at in range(0, len(parts), 4):
+        found += Span(*parts[at : at + 3]), Span("text", "", printable(parts[at + 3]))
+    return found
 
 
 def plain(prose: str) -> str:
+    if prose.isprintable():  # as most cells of tables are
+        return prose
     return "".join(f"“{span.text}”" if span.kind in ("term", "quote") else span.text for span in spans(prose))
 
 
