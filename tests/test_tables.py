@@ -419,8 +419,13 @@ def test_spreadsheet_errors_are_named(tmp_path, name):
 def test_blank_rows_above_a_stray_cell_are_not_held():
     grid = read_grid("a.xlsx", workbook([("text", "label"), *sample_rows(4)], cells={"B200000": "x"}))
     assert grid.lines == [1, 2, 3, 4, 5, 200_000]
-    with pytest.raises(Problem, match="stray cell"):
-        read_grid("a.xlsx", workbook([("text", "label")], cells={"XFD1048576": "x"}))
+    # A thousand columns down to the last row are a billion cells, ten times what the reader would hold.
+    far = workbook([("text", "label"), *sample_rows(4)], ["B3:B4"], {"ALL1048576": "x"})
+    grid = read_grid("a.xlsx", far)
+    assert grid.lines == [1, 2, 3, 4, 5, 1_048_576]
+    assert [row[1] for row in grid.rows[1:5]] == [sample_rows(4)[row][1] for row in (0, 1, 1, 3)]
+    with pytest.raises(Problem, match=r"column XFD.*stray cell"):
+        read_grid("a.xlsx", workbook([("text", "label"), *sample_rows(2000)], cells={"XFD1": "x"}))
 
 
 def test_a_key_of_its_own_in_each_record_makes_no_column():

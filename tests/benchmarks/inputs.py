@@ -110,6 +110,17 @@ def excel_rows(folder):
     book.save(folder / "data.xlsx")
 
 
+def stray_cell(folder):
+    import openpyxl
+
+    book = openpyxl.Workbook()
+    for row in [("text", "label"), *((text, n % 2) for n, text in enumerate(_texts(2000, 20)))]:
+        book.active.append(row)
+    book.active["AZ1048576"] = "x"
+    folder.mkdir()
+    book.save(folder / "data.xlsx")
+
+
 def systems(folder, seeds=1, classes=5, items=50_000, count=20):
     generator = np.random.default_rng(0)
     shares = 1 / np.arange(1, classes + 1)

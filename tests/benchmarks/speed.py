@@ -95,6 +95,7 @@ SWEEP = {
     "pdf": ("pdf_files", build(*KEYWORDS), {}),
     "word": ("word_files", build(*KEYWORDS), {}),
     "excel": ("excel_rows", build(*KEYWORDS), {}),
+    "stray-cell": ("stray_cell", build(*KEYWORDS), {}),
     "20-systems-5-seeds": ("seeded_systems", build(), {}),
     "20-systems-77-classes": ("many_class_systems", build(), BOOTSTRAP),
     "api-keywords-100k": ("short_rows_tenth", python(API_KEYWORDS), {}),

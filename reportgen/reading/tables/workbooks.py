@@ -7,6 +7,7 @@ from typing import Any
 from reportgen.problems import Problem, quoted, suggestion
 from reportgen.reading.files import check_archive, parsing, suffix
 from reportgen.reading.tables.cells import Grid, cell_text
+from reportgen.reading.tables.gaps import without_gaps
 from reportgen.settings import toml_value
 
 Corners = tuple[tuple[int, int], tuple[int, int]]
@@ -54,6 +55,7 @@ def read_workbook(name: str, data: bytes, sheet: str | None) -> Grid:
 
     with parsing(name, "a spreadsheet"):
         check_archive(name, data)
+        data, own_lines = without_gaps(name, data)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         if sheet is not None and sheet not in book.sheet_names:
             raise Problem(f'{name}: no sheet "{sheet}". {suggestion(sheet, book.sheet_names)}')
@@ -68,6 +70,7 @@ def read_workbook(name: str, data: bytes, sheet: str | None) -> Grid:
             )
         chosen = sheets[tables[0]]
         rows, lines = _filled_rows(chosen)
+        lines = [own_lines[line - 1] for line in lines] if own_lines else lines
         _fill_merged(
             rows, lines, _open_merges(data, tables[0]) if suffix(name) == "ods" else chosen.merged_cell_ranges
         )

@@ -99,7 +99,7 @@ function explorerPlot(data, rows, { part, swatch }, { view, choose }) {
   canvas.addEventListener("click", (event) => choose(nearest(event)));
   canvas.addEventListener("mousemove", (event) => (canvas.title = terms[termOf[nearest(event)]] ?? ""));
   matchMedia("(prefers-color-scheme: dark)").addEventListener("change", drawCloud);
-  new ResizeObserver(drawCloud).observe(canvas);
+  new ResizeObserver(() => (canvas.clientWidth !== size.width || canvas.clientHeight !== size.height) && drawCloud()).observe(canvas);
 
   return { drawCloud, drawPlot, showLegend };
 }

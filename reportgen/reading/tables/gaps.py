@@ -1,0 +1,56 @@
+"""Close the blank rows of an Excel file. Its reader would hold every blank cell above a stray one."""
+
+import io
+import re
+from bisect import bisect_right
+from zipfile import ZipFile, is_zipfile
+
+from reportgen.problems import Problem
+
+_CELL_BYTES, _HARMLESS_BYTES = 32, 2**23
+MOST_BLANK_CELLS = 20_000_000
+_SHEET = re.compile(r"xl/worksheets/[^/]+\.xml")
+_EXTENT = re.compile(rb"""<(?:\w+:)?dimension ref=["'](?:\w+:)?([A-Z]{1,3})(\d{1,7})["']""")
+_ROW = re.compile(rb"""(<(?:\w+:)?(?:row|c)\s(?:[^<>]*?\s)?r=["'][A-Z]*)(\d{1,7})(?=["'])""")
+_UNNUMBERED_ROW = re.compile(rb"<(?:\w+:)?row(?=[\s/>])(?![^<>]*\sr=)")
+
+
+def _corner(archive: ZipFile, sheet: str) -> tuple[str, int]:
+    """The column and row of its farthest cell, as the sheet declares them."""
+    with archive.open(sheet) as file:
+        extent = _EXTENT.search(file.read(4096))
+    return (extent[1].decode(), int(extent[2])) if extent else ("A", 1)
+
+
+def _blank_bytes(archive: ZipFile, sheet: str, column: str, height: int) -> int:
+    """About how much memory its blank cells take."""
+    width = sum(26**place * (ord(letter) - ord("A") + 1) for place, letter in enumerate(column[::-1]))
+    return width * height * _CELL_BYTES - 2 * archive.getinfo(sheet).file_size
+
+
+def without_gaps(name: str, data: bytes) -> tuple[bytes, list[int] | None]:
+    """The file with its rows numbered consecutively, and their own numbers. None if it is left as it is."""
+    if not is_zipfile(io.BytesIO(data)):
+        return data, None
+    archive = ZipFile(io.BytesIO(data))
+    corners = {each: _corner(archive, each) for each in archive.namelist() if _SHEET.fullmatch(each)}
+    if all(_blank_bytes(archive, each, *corner) < _HARMLESS_BYTES for each, corner in corners.items()):
+        return data, None
+    sheets = {each: archive.read(each) for each in corners}
+    if any(map(_UNNUMBERED_ROW.search, sheets.values())):
+        return data, None
+    lines = sorted({int(found[2]) for sheet in sheets.values() for found in _ROW.finditer(sheet)})
+    for each, (column, row) in corners.items():
+        if _blank_bytes(archive, each, column, bisect_right(lines, row)) > MOST_BLANK_CELLS * _CELL_BYTES:
+            raise Problem(
+                f"{name}: a sheet reaches as far as column {column}, over millions of blank cells. Delete "
+                "any stray cell far from the table (Ctrl+End finds it), or save the table as CSV."
+            )
+    closed = {line: b"%d" % number for number, line in enumerate(lines, 1)}
+    file = io.BytesIO()
+    with ZipFile(file, "w") as packed:
+        for each in dict.fromkeys(archive.namelist()):
+            sheet = sheets.pop(each, None)
+            content = _ROW.sub(lambda at: at[1] + closed[int(at[2])], sheet) if sheet else archive.read(each)
+            packed.writestr(each, content)
+    return file.getvalue(), lines
