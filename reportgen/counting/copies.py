@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from xxhash import xxh3_64_intdigest
 
 from reportgen.counting.stream import BATCH_TOKENS
-from reportgen.support.arrays import Array, batches, first_equal, offsets_of, ranges
+from reportgen.support.arrays import Array, batches, first_equal, offsets_of, ranges, run_lengths
 from reportgen.support.spool import Spool
 from reportgen.support.workers import Workers
 
@@ -86,19 +86,21 @@ def _runs(tokens: Array) -> Array:
     return hashes
 
 
-def _told_apart(hashes: Array) -> Array:
-    """A run's second and later uses get hashes of their own, so that two texts share the fewer of them."""
-    hashes.sort()
-    repeats = np.flatnonzero(hashes[1:] == hashes[:-1]) + 1
-    earlier = repeats - hashes.searchsorted(hashes[repeats])
-    hashes[repeats] += (earlier * 0x27D4EB2F).astype(np.uint32)
-    return hashes
-
-
-def _shared(one: Array, other: Array) -> int:
-    both = np.concatenate([one, other])
-    both.sort()
-    return int(np.count_nonzero(both[1:] == both[:-1]))
+def _shared_runs(words: Spool, starts: Array, pairs: Array) -> Array:
+    """For each pair of documents, how many runs they share. A run counts as often as both have it."""
+    documents = pairs.ravel()
+    spans = zip(starts[documents].tolist(), starts[documents + 1].tolist(), strict=True)
+    sizes = starts[documents + 1] - starts[documents]
+    # A key holds the pair, the run, and which of the two has it.
+    numbers = np.arange(len(documents))
+    keys = np.repeat(numbers >> 1 << 33 | numbers & 1, sizes)[:-2]
+    keys |= _runs(np.concatenate([words.read(*span) for span in spans])).astype(np.int64) << 1
+    ends = np.cumsum(sizes)[:-1]
+    keys[ends - 1] = keys[ends - 2] = -1  # these run on into the next document
+    keys.sort()
+    keys, counts = run_lengths(keys[2 * len(ends) :])
+    both = np.flatnonzero(keys[1:] ^ keys[:-1] == 1)
+    return np.bincount(keys[both] >> 33, np.minimum(counts[both], counts[both + 1]), len(pairs))
 
 
 def _signatures(words: Spool, starts: Array, is_wanted: Array, workers: Workers) -> Array:
@@ -145,35 +147,31 @@ def _first_near_copies(words: Spool, starts: Array, known: Array, workers: Worke
     is_wanted = (lengths >= LEAST_LETTER) & (firsts == np.arange(len(firsts)))
     documents = np.flatnonzero(is_wanted)
 
-    @lru_cache(64)
-    def runs(document: int) -> Array:
-        return _told_apart(_runs(words.read(starts[document], starts[document + 1])))
-
     def root(document: int) -> int:
         while firsts[document] != document:
             firsts[document] = firsts[firsts[document]]
             document = firsts[document]
         return document
 
-    failed: dict[int, set[int]] = {}
+    failed = np.full((len(firsts), _MOST_FAILURES), -1)
     for rows, leaders in _candidates(_signatures(words, starts, is_wanted, workers)):
-        pairs = documents[np.stack([rows, leaders])]
-        for one, other in pairs[:, firsts[pairs[0]] != firsts[pairs[1]]].T.tolist():
-            shorter, longer = sorted((lengths[one] - 2, lengths[other] - 2))
-            tried, roots = failed.get(one, ()), (root(one), root(other))
-            if (
-                roots[0] == roots[1]
-                or shorter < SHARED * longer
-                or other in tried
-                or len(tried) == _MOST_FAILURES
-            ):
-                continue
-            if _shared(runs(one), runs(other)) >= SHARED * longer:
-                firsts[max(roots)] = min(roots)
-            else:
-                failed.setdefault(one, set()).add(other)
-    while not np.array_equal(roots_of := firsts[firsts], firsts):
-        firsts = roots_of
+        pairs = documents[np.column_stack([rows, leaders])]
+        sizes, tried = lengths[pairs] - 2, failed[pairs[:, 0]]
+        is_open = (firsts[pairs[:, 0]] != firsts[pairs[:, 1]]) & (sizes.min(1) >= SHARED * sizes.max(1))
+        is_open &= (tried[:, -1] < 0) & (tried != pairs[:, 1:]).all(1)
+        pairs, sizes = pairs[is_open], sizes[is_open]
+        some = (pairs[slice(*each)] for each in batches(offsets_of(sizes.sum(1)), BATCH_TOKENS))
+        shared = np.concatenate([[], *workers.in_threads(partial(_shared_runs, words, starts), some)])
+        for (one, other), is_alike in zip(
+            pairs.tolist(), (shared >= SHARED * sizes.max(1)).tolist(), strict=True
+        ):
+            lower, higher = sorted((root(one), root(other)))
+            if is_alike:
+                firsts[higher] = lower
+            elif lower != higher:
+                failed[one, failed[one].argmin()] = other
+        while not np.array_equal(roots_of := firsts[firsts], firsts):
+            firsts[:] = roots_of
     family = np.bincount(firsts[documents], minlength=len(firsts))
     return np.where((lengths[firsts] >= LEAST_ALONE) | (family[firsts] >= LEAST_FAMILY), firsts, known)
 

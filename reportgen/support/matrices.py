@@ -3,6 +3,7 @@
 import copy
 from collections import deque
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -98,11 +99,15 @@ def column_sums(matrix: sparse.csr_array, is_counted: Array) -> Array:
     return sums
 
 
-def product(matrix: sparse.csr_array, dense: Array) -> Array:
-    """`matrix @ dense`. SciPy multiplies by one column four times as fast as by two."""
-    if dense.shape[1] not in (2, 3):
-        return matrix @ dense
-    return np.column_stack([matrix @ np.ascontiguousarray(column) for column in dense.T])
+def dense(matrix: Any) -> Array:
+    return matrix.toarray() if sparse.issparse(matrix) else matrix
+
+
+def product(matrix: sparse.csr_array, other: Any) -> Array:
+    """`matrix @ other`, dense. SciPy multiplies by one column four times as fast as by two."""
+    if sparse.issparse(other) or other.shape[1] not in (2, 3):
+        return dense(matrix @ other)
+    return np.column_stack([matrix @ np.ascontiguousarray(column) for column in other.T])
 
 
 def filled_rows(matrix: sparse.csr_array) -> Array:

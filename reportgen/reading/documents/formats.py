@@ -3,6 +3,7 @@
 Each format's library is imported only when a file needs it.
 """
 
+import gc
 import html
 import re
 from collections.abc import Callable
@@ -57,7 +58,9 @@ def _xml(name: str, source: str) -> str:
 def _word(name: str, data: bytes) -> str:
     from reportgen.reading.documents.word import word_text
 
-    return word_text(name, data)
+    text = word_text(name, data)
+    gc.collect(0)  # its parts refer to each other, and hold megabytes that Python cannot see
+    return text
 
 
 def _pdf(name: str, data: bytes) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
-from itertools import pairwise, product, starmap
+from itertools import pairwise, starmap
 
 import numpy as np
 from scipy import sparse
@@ -13,15 +13,14 @@ from reportgen.stats.verdict_test.cells import Measured, measure
 from reportgen.stats.verdict_test.deals import ROUGH_UP_TO, Deal, can_be_rough, claim
 from reportgen.stats.verdict_test.exact import EveryDeal
 from reportgen.stats.verdict_test.families import Correction, Rule, Tally, priority
-from reportgen.stats.verdict_test.layout import Layout
+from reportgen.stats.verdict_test.layout import Inside, Layout
 from reportgen.stats.verdict_test.sample import Sample
+from reportgen.stats.verdict_test.sides import Sides
 from reportgen.stats.verdict_test.tails import NORMAL_UP_TO, Tails, WordBlock
 from reportgen.stats.verdict_test.unequal import length_ratio
 from reportgen.stats.verdict_test.weights import alike_words, burstiness
 from reportgen.support.arrays import Array, Mapper
-
-MOST_DENSE_CELLS = 600_000
-FEWEST_SIDES = 4
+from reportgen.support.matrices import dense
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,28 +51,6 @@ def _layouts(sample: Sample) -> Iterator[tuple[Layout, list[int]]]:
         yield Layout.of(sample, sample.on_both_sides(groups[0])), groups
 
 
-class _Sides:
-    """Groups, real or dealt, that share a layout. They come a few at a time, which bounds memory."""
-
-    def __init__(self, sample: Sample, layout: Layout, groups: list[int], labellings: Array) -> None:
-        self._inside = np.zeros((len(sample.lengths), len(labellings) * len(groups)), bool)
-        for side, (labels, group) in enumerate(product(labellings, groups)):
-            self._inside[:, side] = sample.inside(group, labels)
-        if self._inside.size <= MOST_DENSE_CELLS:  # so few are converted once, and not for every block
-            self._inside = self._inside.astype(float)
-        self._row_count = len(sample.lengths)
-        floors = [layout.log_floor(sample.lengths, inside) for _, inside in self.batches(0)]
-        self.log_floor = np.concatenate([np.zeros(0), *floors])
-
-    def batches(self, cells_per_side: int) -> Iterator[tuple[slice, Array]]:
-        step = max(FEWEST_SIDES, MOST_DENSE_CELLS // max(self._row_count, cells_per_side))
-        for first in range(0, self._inside.shape[1], step):
-            yield (
-                slice(first, first + step),
-                np.ascontiguousarray(self._inside[:, first : first + step], float),
-            )
-
-
 @dataclass(frozen=True, kw_only=True)
 class _Comparison:
     """The groups that share a layout. A test changes nothing here, so threads can share it."""
@@ -83,8 +60,8 @@ class _Comparison:
     layout: Layout
     groups: list[int]
     group_count: int
-    real: _Sides
-    dealt: _Sides
+    real: Sides
+    dealt: Sides
     length_ratios: list[float]
     """Of the real labels, and then of each deal."""
     every_deal: EveryDeal | None
@@ -93,9 +70,9 @@ class _Comparison:
     is_rough: bool
     """Whether the deals' tails are rough near the mean."""
 
-    def _tails(self, block: WordBlock, inside: Array, log_floor: Array) -> Tails:
+    def _tails(self, block: WordBlock, inside: Inside, log_floor: Array) -> Tails:
         tails = block.tails(inside, log_floor)
-        return self.every_deal.floored(tails, block, inside) if self.every_deal else tails
+        return self.every_deal.floored(tails, block, dense(inside)) if self.every_deal else tails
 
     def _add_deals(
         self, deals: list[Deal], block: WordBlock, tails: Tails, columns: Array, groups: Array
@@ -119,7 +96,9 @@ class _Comparison:
         block = WordBlock(self.by_word[words], kappa, self.lengths, self.layout)
         tally, *dealt_tallies = map(Tally, self.length_ratios)
         measured, deals = [], [Deal(each) for each in dealt_tallies]
-        for sides, inside in self.real.batches(block.cells_per_side):
+        # Measuring takes several numbers for each row and side.
+        for sides, members in self.real.batches(max(block.cells_per_side, len(self.lengths))):
+            inside = dense(members)
             tails, some = self._tails(block, inside, self.real.log_floor[sides]), np.array(self.groups[sides])
             wanted = rule.both_ways or (listed is not None and listed[np.ix_(some, words)].T)
             measured.append(measure(block, tails, inside, words, some, wanted))
@@ -179,8 +158,8 @@ def _weigh(
             layout=layout,
             groups=groups,
             group_count=sample.group_count,
-            real=_Sides(sample, layout, groups, sample.labels[None]),
-            dealt=_Sides(sample, layout, groups, deals),
+            real=Sides(sample, layout, groups, sample.labels[None]),
+            dealt=Sides(sample, layout, groups, deals),
             length_ratios=length_ratios,
             every_deal=EveryDeal.of(sample, sample.on_both_sides(groups[0])) if is_planned else None,
             rule=rule,

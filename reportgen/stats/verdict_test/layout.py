@@ -7,7 +7,7 @@ inside it. The other units are pooled. Each of them is one draw, and has a piece
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from scipy import sparse, special
@@ -22,6 +22,8 @@ FEW_STRATA = 8
 """With more strata than this, each is a smaller part of T, and its classes of length are wider."""
 FEW_SPANNING = 300
 """With more units than this in several strata, those that never use a word are one class."""
+Inside = Any
+"""Rows × sides, of ones and zeros: an array, or a sparse one where the groups are many."""
 
 
 def _numbered(*keys: Array) -> Array:
@@ -36,9 +38,14 @@ def count_of(codes: Array) -> int:
     return int(codes.max(initial=-1)) + 1
 
 
-def shares(cells: Array, exposure: Array, inside: Array) -> Array:
+def _by_cell(cells: Array, weights: Array, inside: Inside) -> Array:
+    add = adder(cells, count_of(cells), weights)
+    return (add.tocsr() @ inside).toarray() if sparse.issparse(inside) else add @ inside
+
+
+def shares(cells: Array, exposure: Array, inside: Inside) -> Array:
     """Cells × sides: π, the part of each cell's exposure that is inside. It is exactly 0 or 1 at the ends."""
-    share = adder(cells, count_of(cells), exposure) @ inside / np.bincount(cells, exposure)[:, None]
+    share = _by_cell(cells, exposure, inside) / np.bincount(cells, exposure)[:, None]
     return np.where(share > 1 - 1e-12, 1, share)
 
 
@@ -129,12 +136,21 @@ class Layout:
             pool=Pool.of(sample, np.flatnonzero(~(on_both | in_small))),
         )
 
-    def log_floor(self, lengths: Array, inside: Array) -> Array:
+    @cached_property
+    def linked_rows(self) -> int:
+        return len(self.blocks.rows) + len(self.pool.spanning[0])
+
+    @cached_property
+    def cells_per_side(self) -> int:
+        """About how many numbers each side takes, whatever the words."""
+        return self.linked_rows + count_of(self.cells)
+
+    def log_floor(self, lengths: Array, inside: Inside) -> Array:
         """For each side, the log of the least p that so many units allow: one over the ways to deal them."""
         pool, blocks = self.pool, self.blocks
         pooled = inside if pool.merge is None else inside[pool.rows]
         ways = _log_choices(
-            np.bincount(pool.cells)[:, None], adder(pool.cells, count_of(pool.cells)) @ pooled
+            np.bincount(pool.cells)[:, None], _by_cell(pool.cells, np.ones(len(pool.cells)), pooled)
         )
         units_inside = (1 / np.bincount(pool.draws)[pool.draws]) @ pooled
         floor = -np.minimum(ways.sum(axis=0), _log_choices(np.array(count_of(pool.draws)), units_inside))

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from reportgen.stats.verdict_test.layout import Blocks, draw_chances, shares
+from reportgen.stats.verdict_test.layout import Blocks, Inside, draw_chances, shares
 from reportgen.stats.verdict_test.runs import Runs
 from reportgen.stats.verdict_test.saddlepoint import Draws
 from reportgen.support.arrays import Array, ranges, segment_sums
+from reportgen.support.matrices import dense
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,10 +57,10 @@ def columns_of(y: sparse.csr_array, rows: Array) -> sparse.csr_array:
 
 
 def block_draws(
-    y: sparse.csr_array, exposure: Array, inside: Array, blocks: Blocks
+    y: sparse.csr_array, exposure: Array, inside: Inside, blocks: Blocks
 ) -> tuple[LinkedDraws, Array]:
     """The blocks' draws, and their part of T. A block that never uses a word scores exactly 0 for it."""
-    y, exposure, inside = columns_of(y, blocks.rows), exposure[blocks.rows], inside[blocks.rows]
+    y, exposure, inside = columns_of(y, blocks.rows), exposure[blocks.rows], dense(inside[blocks.rows])
     share = shares(blocks.cells, exposure, inside)[blocks.cells]
     runs = Runs.of(y, blocks.draws)
     uses = runs.split(y)

@@ -6,11 +6,11 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from reportgen.stats.verdict_test.layout import Pool, count_of, draw_chances, informs
+from reportgen.stats.verdict_test.layout import Inside, Pool, count_of, draw_chances, informs
 from reportgen.stats.verdict_test.linked import LinkedDraws, columns_of
 from reportgen.stats.verdict_test.runs import Runs
 from reportgen.support.arrays import Array, offsets_of, ranges, ratio, segment_sums
-from reportgen.support.matrices import adder
+from reportgen.support.matrices import adder, dense
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,10 +27,10 @@ class _Spanning:
     """Draws × sides."""
 
     @classmethod
-    def of(cls, exposure: Array, unspent: Array, inside: Array, share: Array, pool: Pool) -> Self:
+    def of(cls, exposure: Array, unspent: Array, inside: Inside, share: Array, pool: Pool) -> Self:
         pieces, draws = pool.spanning
         cells = pool.cells[pieces]
-        exposure, inside, share = exposure[pieces], inside[pieces], share[cells]
+        exposure, inside, share = exposure[pieces], dense(inside[pieces]), share[cells]
         add, chance = adder(draws, count_of(draws), exposure), draw_chances(draws, exposure, share)
         chance[chance == 0] = 0.5
         step = ((add @ inside > 0) - chance) * np.sqrt(add @ unspent[cells] / add.sum(axis=1))[:, None]
@@ -106,7 +106,7 @@ def spanning_draws(
     totals: sparse.csr_array,
     exposure: Array,
     unspent: Array,
-    inside: Array,
+    inside: Inside,
     share: Array,
     pool: Pool,
 ) -> list[LinkedDraws]:

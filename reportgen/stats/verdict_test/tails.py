@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse, special
 
 from reportgen.stats.verdict_test.families import QUIET_ABOVE, priority
-from reportgen.stats.verdict_test.layout import Layout, shares
+from reportgen.stats.verdict_test.layout import Inside, Layout, shares
 from reportgen.stats.verdict_test.linked import LinkedDraws, block_draws
 from reportgen.stats.verdict_test.pooled import PooledDraws, PooledScores
 from reportgen.stats.verdict_test.saddlepoint import Draws, by_series, deviate
@@ -112,8 +112,7 @@ class WordBlock:
     @cached_property
     def cells_per_side(self) -> int:
         """About how many numbers each side takes."""
-        linked_rows = len(self.layout.blocks.rows) + len(self.layout.pool.spanning[0])
-        return self.y.nnz * linked_rows // self.y.shape[1] + self.y.shape[0] * (
+        return self.y.nnz * self.layout.linked_rows // self.y.shape[1] + self.y.shape[0] * (
             1 + self.layout.pool.terms_per_word
         )
 
@@ -131,8 +130,7 @@ class WordBlock:
     def _scores(self) -> PooledScores:
         return PooledScores.of(*self._pieces, self.layout.pool)
 
-    def tails(self, inside: Array, log_floor: Array) -> Tails:
-        """`inside` is rows × sides, of ones and zeros."""
+    def tails(self, inside: Inside, log_floor: Array) -> Tails:
         pool, blocks = self.layout.pool, self.layout.blocks
         excess = np.zeros((self.y.shape[0], inside.shape[1]))
         parts: list[PooledDraws | LinkedDraws] = []

@@ -7,9 +7,10 @@ but not the shape: short texts move T in a few large steps, and long ones in man
 import numpy as np
 from scipy import sparse, special
 
-from reportgen.stats.verdict_test.layout import shares
+from reportgen.stats.verdict_test.layout import Inside, count_of, shares
 from reportgen.stats.verdict_test.sample import Sample
 from reportgen.support.arrays import Array, ratio
+from reportgen.support.matrices import adder
 
 HEAVIER = 3
 
@@ -26,7 +27,7 @@ def length_ratio(sample: Sample, labels: Array) -> float:
 
 
 def log_scarcity(
-    y: sparse.csr_array, excess: Array, exposure: Array, lengths: Array, cells: Array, inside: Array
+    y: sparse.csr_array, excess: Array, exposure: Array, lengths: Array, cells: Array, inside: Inside
 ) -> Array:
     """Words × sides: a floor for log p, where the side that uses a word less has far heavier uses.
 
@@ -49,8 +50,8 @@ def log_scarcity(
         return floor
     is_short, use, share = (own > rest)[sides], heavier[sides], own_exposure[sides] / exposure.sum()
     chance = np.where(is_short, share, 1 - share)
-    of_rows = shares(cells, exposure, inside[:, sides])[cells]
-    uses = ratio(y @ (of_rows * (1 - of_rows)), share * (1 - share) * use)
+    of_cells = shares(cells, exposure, inside[:, sides])
+    uses = ratio(y @ adder(cells, count_of(cells)).T @ (of_cells * (1 - of_cells)), share * (1 - share) * use)
     missing = np.where(is_short, -1, 1) * excess[:, sides] / use
     seen = np.clip(uses * chance - missing, 0, uses)
     tail = special.betainc(np.maximum(uses - seen, 1e-9), seen + 1, 1 - chance)
