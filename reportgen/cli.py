@@ -38,7 +38,7 @@ def main() -> None:
     Start with `reportgen build DIR`, where DIR holds a file or a folder for each group,
     a table with text and label columns, or several such studies.
     """
-    click.get_current_context().with_resource(tuned())
+    click.get_current_context().with_resource(tuned(objects_per_scan=600_000))
 
 
 @main.command()

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from functools import lru_cache
 from itertools import count
 
 # Only ASCII counts as a neighbour, so that an address inside Chinese text is still found.
@@ -67,8 +66,7 @@ def _kind(match: re.Match[str]) -> str | None:
 
 
 def _link_spans(text: str) -> Iterator[tuple[int, int, str]]:
-    may_have_parts = ("/" in text or "?" in text) and ("://" in text or _IN_HOST.search(text))
-    for link in LINK.finditer(text) if may_have_parts else ():
+    for link in LINK.finditer(text) if "://" in text or _IN_HOST.search(text) else ():
         for pattern in (_PASSWORD, _QUERY):
             if part := pattern.search(text, *link.span()):
                 yield *part.span(), QUERY
@@ -76,7 +74,7 @@ def _link_spans(text: str) -> Iterator[tuple[int, int, str]]:
 
 def private_spans(text: str) -> list[tuple[int, int, str]]:
     """Each private stretch in order, with its kind."""
-    spans = list(_link_spans(text))
+    spans = list(_link_spans(text)) if "/" in text or "?" in text else []
     for start, stop, _ in spans:
         text = text[:start] + "\n" * (stop - start) + text[stop:]
     has_address = "@" in text or "at)" in text or "at]" in text or "＠" in text
@@ -98,17 +96,17 @@ def without_query(text: str) -> str:
     >>> without_query("see https://ann:pw@example.org/reset?token=a1#top.")
     'see https://example.org/reset.'
     """
-    return replace_spans(text, list(_link_spans(text)))
+    return replace_spans(text, list(_link_spans(text))) if "/" in text or "?" in text else text
 
 
 def mask(text: str) -> str:
     return replace_spans(text, private_spans(text))
 
 
-@lru_cache(2**14)
 def mask_name(path: str) -> str:
     """Most numbers in file names are ids and dates, so only those with an unmistakable shape are masked."""
-    path = _NUMBER_IN_NAME.sub(lambda match: f"[{match.lastgroup}]", path)
+    if _MAY_BE_NUMBER.search(path) or "+" in path:
+        path = _NUMBER_IN_NAME.sub(lambda match: f"[{match.lastgroup}]", path)
     return ADDRESS.sub(lambda match: f"[{match.lastgroup}]", path) if "@" in path else path
 
 

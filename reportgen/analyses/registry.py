@@ -42,6 +42,8 @@ def analyse(
     """Lay the study's design over its counted documents, and run every analysis that is wanted."""
     whole, rows = study, study.design.rows
     study, corpus = study.select(rows), corpus and corpus.select(rows)
+    if corpus:  # what is private is first needed after the tests
+        workers.start(corpus.shown, rows[:0])
     context = Context(
         study=study, whole=whole, corpus=corpus, workers=workers, quoter=Quoter(study), draw_ahead=draw_ahead
     )

@@ -58,8 +58,8 @@ class Study:
 
     def published_source(self, document: int) -> str:
         """Where a document comes from, as a page may say it."""
-        name = self.published_name(self.documents.files[self.documents.file_of[document]])
-        return f"{name}:{line}" if (line := self.documents.lines[document]) else name
+        name = self.published_name(self.documents.files[self.documents.file_of.item(document)])
+        return f"{name}:{line}" if (line := self.documents.lines.item(document)) else name
 
     def select(self, rows: Array) -> Self:
         """These documents alone, in this order."""

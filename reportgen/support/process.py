@@ -16,13 +16,13 @@ class _HidePandas:
 
 
 @contextmanager
-def tuned() -> Iterator[None]:
+def tuned(objects_per_scan: int = 200_000) -> Iterator[None]:
     # Nothing here gains from BLAS threads, and their idle spinning slows the threads that do work.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Arrow's own allocator keeps what counting frees, where NumPy cannot reuse it.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     # Imports and tables make millions of objects that hold no cycles, so scanning them often is wasted.
-    gc.set_threshold(200_000, 50, 50)
+    gc.set_threshold(objects_per_scan, 50, 50)
     # A thread that comes back from NumPy would otherwise wait 5 ms for one that runs Python.
     sys.setswitchinterval(0.0003)
     sys.meta_path.insert(0, finder := _HidePandas())

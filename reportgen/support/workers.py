@@ -21,6 +21,8 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 # Each one costs memory, and past this many the serial stages dominate.
 MOST_JOBS = 8
+AHEAD = 3
+"""Items in hand for each core, so that one slow item leaves no core idle."""
 # These modules take a second or more to import, so each gets processes of its own.
 DRAWING, TRAINING = "reportgen.render.figures", "reportgen.analyses.systems.logistic"
 
@@ -42,6 +44,12 @@ def _start_worker(parent: int) -> None:
 def _call(module: str, function: str | None, *arguments: Any) -> Any:
     loaded = importlib.import_module(module)
     return function and getattr(loaded, function)(*arguments)
+
+
+def _done(result: Result) -> Future[Result]:
+    future: Future[Result] = Future()
+    future.set_result(result)
+    return future
 
 
 class Workers:
@@ -82,13 +90,11 @@ class Workers:
         """Call a function of DRAWING or TRAINING by name, so that this process need not import it."""
         if self.jobs > 1:
             return self._pool(module).submit(_call, module, function, *arguments)
-        done: Future[Any] = Future()
-        done.set_result(_call(module, function, *arguments))
-        return done
+        return _done(_call(module, function, *arguments))
 
     def start(self, function: Callable[..., Result], *arguments: Any) -> Future[Result]:
         """Call a function in a thread. It gains time if it spends that outside the interpreter."""
-        return self._threads.submit(function, *arguments)
+        return self._threads.submit(function, *arguments) if self.jobs > 1 else _done(function(*arguments))
 
     def in_threads(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
         return map(function, items) if self.jobs == 1 else self._in_order(self._threads, function, items)
@@ -103,7 +109,7 @@ class Workers:
         running: deque[Future[Result]] = deque()
         for item in items:
             running.append(pool.submit(function, item))
-            if len(running) > self.jobs:
+            if len(running) > AHEAD * self.jobs:
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()

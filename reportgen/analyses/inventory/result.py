@@ -8,7 +8,6 @@ from reportgen.counting.corpus import Corpus
 from reportgen.model.documents import NO_SPLIT, SPLITS
 from reportgen.model.study import Study
 from reportgen.support.arrays import Array, run_lengths
-from reportgen.support.matrices import row_range
 
 MOST_EXAMPLES = 5
 
@@ -65,13 +64,10 @@ def take_inventory(study: Study, corpus: Corpus | None) -> Inventory:
     if corpus is None or study.documents.texts is None:
         return Inventory(groups, None, by_split)
 
-    types = []
+    is_member, types = np.zeros(len(corpus.lengths), bool), []
     for own in members:
-        used = np.zeros(corpus.term_count, bool)
-        is_range = len(own) and own[-1] - own[0] + 1 == len(own)  # which needs no copy
-        rows = row_range(corpus.matrix, own[0], own[-1] + 1) if is_range else corpus.matrix[own]
-        used[rows.indices] = True
-        types.append(int(used[: corpus.word_count].sum()))
+        is_member[:], is_member[own] = False, True
+        types.append(int(np.count_nonzero(corpus.term_totals(is_member)[: corpus.word_count])))
     first, has_words = study.documents.texts.first_copy, corpus.lengths > 0
     copies = np.flatnonzero((first != np.arange(len(first))) & has_words)
     conflicting = copies[study.design.groups[copies] != study.design.groups[first[copies]]]

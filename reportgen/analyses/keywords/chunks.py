@@ -1,7 +1,7 @@
 """Each group's text in consecutive chunks with a short last one, as Mann-Whitney's test takes it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
 
 import numpy as np
@@ -23,6 +23,7 @@ class Chunks:
     groups: Array
     corpus: Corpus
     workers: Workers
+    _kept: list[tuple[Array, sparse.csc_array]] = field(default_factory=list)
 
     @classmethod
     def of(cls, design: Design, corpus: Corpus, workers: Workers) -> "Chunks":
@@ -34,15 +35,25 @@ class Chunks:
         )
         return cls(starts=starts, groups=groups, corpus=corpus, workers=workers)
 
-    def count(self, terms: Array) -> sparse.csc_array:
-        """Chunks × these distinct terms."""
+    def _count(self, terms: Array) -> sparse.csc_array:
         return self.corpus.stream.count_by_term(self.starts, self.workers, terms, self.corpus.totals[terms])
 
     def count_in_parts(self, terms: Array) -> Iterator[sparse.csc_array]:
-        """The same, for so many terms at a time that they take less memory than the corpus's counts."""
+        """Chunks × these sorted terms, in parts that take less memory than the corpus's counts."""
         cells = offsets_of(np.minimum(self.corpus.totals[terms], len(self.groups)))
-        for first, last in batches(cells, max(CELLS_AT_ONCE, 2 * self.corpus.matrix.nnz // 3)):
-            yield self.count(terms[first:last])
+        parts = list(batches(cells, max(CELLS_AT_ONCE, 2 * self.corpus.matrix.nnz // 3)))
+        if len(parts) > 1:
+            yield from (self._count(terms[first:last]) for first, last in parts)
+        else:
+            self._kept.append((terms, self._count(terms)))
+            yield self._kept[0][1]
+
+    def count(self, terms: Array) -> sparse.csc_array:
+        """Chunks × some of those terms. If all were counted at once, that serves here, and is then let go."""
+        if not self._kept:
+            return self._count(terms)
+        every, counts = self._kept.pop()
+        return counts[:, every.searchsorted(terms)]
 
     def stretches(self, chosen: Array) -> sparse.csr_array:
         """Up to BINS equal stretches of the chosen chunks × all chunks: it turns counts into rates per token.
