@@ -27,6 +27,8 @@ from reportgen.report.text import plain
 from reportgen.support.workers import TRAINING, Workers
 
 LEADERBOARD = "leaderboard"
+WORTH_FREEING = 1_000_000
+"""Cells of counts. Finding what is unused takes a twentieth of a second."""
 Progress = Callable[[str], None]
 
 
@@ -67,7 +69,7 @@ class Build:
         jobs = [
             job
             for number, each in enumerate(studies, 1)
-            for job in self._draft(each, f"[{number}/{len(plans)}]")
+            for job in self._draft(each, f"[{number}/{len(plans)}]", number == len(plans))
         ]
         jobs += self._leaderboard(jobs)
         self.progress("drawing figures")
@@ -88,7 +90,7 @@ class Build:
         notices = output.write_site(self.site, files | index_files(entries), pages, kept, self.overwrite)
         return Site(None if kept and not files else self.site / "index.html", outcomes, stray, notices)
 
-    def _draft(self, job: _Job, place: str) -> list[_Job]:
+    def _draft(self, job: _Job, place: str, is_last: bool) -> list[_Job]:
         """Read and count a study once, and start each of its pages."""
         assert job.plan
         self.progress(f"{place} {job.outcome.name}: reading")
@@ -107,7 +109,7 @@ class Build:
                     while self.unfinished:
                         self._finish(self.unfinished.pop())
                     self.unfinished.append(own)
-                    if study.comparisons:
+                    if corpus and corpus.matrix.nnz > WORTH_FREEING and not (is_last and own is jobs[-1]):
                         gc.collect()  # a page's analyses refer to each other, and hold its counts
         return jobs
 

@@ -39,7 +39,8 @@ def _spell(tokenizer: Tokenizer, pieces: pa.Array, workers: Workers) -> tuple[Ar
     """Each piece's words in order, with minus its Break for a mark; where each starts; and the words."""
     offsets = offsets_of(pc.binary_length(pieces).to_numpy())
     blocks = (pieces.take(np.arange(*each)).cast(pa.string()) for each in batches(offsets, SLOW_BATCH_BYTES))
-    cuts = list((workers.in_processes if offsets[-1] > WORTH_PROCESSES_BYTES else map)(tokenizer.cut, blocks))
+    run = workers.in_processes if offsets[-1] > WORTH_PROCESSES_BYTES else workers.in_threads
+    cuts = list(run(tokenizer.cut, blocks))
     marks = pa.array(list(_MARK_CODES))
     codes, words = encode_together([marks, *(tokens.dictionary for tokens, _ in cuts)])
     words = words[len(marks) :]

@@ -28,6 +28,7 @@ class Line(NamedTuple):
 
 
 def _squeeze(text: str) -> str:
+    text = text.replace("\n", " ")
     if "  " not in text and text.isprintable():
         return text
     text = " ".join(f"[{text}]".split())[1:-1]  # the brackets keep a space at either end

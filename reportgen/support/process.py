@@ -1,5 +1,6 @@
 """Settings for a process that is reportgen's own: the command's, or a worker's. The API changes none."""
 
+import ctypes
 import gc
 import os
 import sys
@@ -15,6 +16,14 @@ class _HidePandas:
             raise ModuleNotFoundError("reportgen's own processes do without pandas", name=name)
 
 
+def _reuse_memory() -> None:
+    """Have glibc keep one heap, and keep what is freed: fresh pages cost more than most array operations."""
+    trim_threshold, mmap_threshold, arena_max = -1, -3, -8
+    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
+        for option, value in ((trim_threshold, 2**27), (mmap_threshold, 2**25), (arena_max, 1)):
+            mallopt(option, value)
+
+
 @contextmanager
 def tuned(objects_per_scan: int = 200_000) -> Iterator[None]:
     # Nothing here gains from BLAS threads, and their idle spinning slows the threads that do work.
@@ -25,6 +34,7 @@ def tuned(objects_per_scan: int = 200_000) -> Iterator[None]:
     gc.set_threshold(objects_per_scan, 50, 50)
     # A thread that comes back from NumPy would otherwise wait 5 ms for one that runs Python.
     sys.setswitchinterval(0.0003)
+    _reuse_memory()
     sys.meta_path.insert(0, finder := _HidePandas())
     try:
         yield
