@@ -92,7 +92,10 @@ def expected_measures(word, own, others, tests):
 
 
 @pytest.mark.parametrize("labels", ["ab", "abc"])
-def test_every_published_measure_has_its_independent_value(tmp_path, labels):
+@pytest.mark.parametrize("cells_at_once", [0, 10**6])
+def test_every_published_measure_has_its_independent_value(tmp_path, labels, cells_at_once, monkeypatch):
+    monkeypatch.setattr("reportgen.analyses.keywords.chunks.CELLS_AT_ONCE", cells_at_once)
+    monkeypatch.setattr("reportgen.analyses.keywords.chunks.SHARE_AT_ONCE", 0.01)
     texts = uneven_texts(labels)
     rows = [(" ".join(text), label) for label in labels for text in texts[label]]
     built = built_from(tmp_path, rows)

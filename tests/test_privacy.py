@@ -1,5 +1,10 @@
-import pytest
+import re
 
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from reportgen import privacy
 from reportgen.privacy import mask, mask_labels, mask_name
 from tests.conftest import FILLER, build, sample_rows, snapshot, tsv, write
 
@@ -127,3 +132,38 @@ def test_no_source_names_a_person(tmp_path, no_figures, depth, flags):
 def test_a_files_name_keeps_its_dates_and_ids_but_no_phone_or_account():
     assert mask_name("a/call_202-555-0143_NL91ABNA0417164300.txt") == "a/call_[phone]_[account].txt"
     assert mask_name("2020-01-15_052_400077_0170001.txt") == "2020-01-15_052_400077_0170001.txt"
+
+
+PARTS = [
+    "202",
+    "5",
+    "0143",
+    "+",
+    "(",
+    ")",
+    " ",
+    "-",
+    ".",
+    "GB29",
+    "NWBK",
+    "jo",
+    "@",
+    "[at]",
+    "www.",
+    "a.org",
+    "/x",
+]
+
+
+@settings(max_examples=2000)
+@given(
+    st.lists(st.sampled_from([*PARTS, "?k=1", "#f", ":80", "https://", "60161331"]), max_size=9).map("".join)
+)
+def test_the_quick_checks_pass_over_nothing_that_the_full_patterns_find(text):
+    found = privacy.private_spans(text)
+    with pytest.MonkeyPatch.context() as patch:
+        for name in ("_IN_HOST", "_MAY_BE_NUMBER"):
+            patch.setattr(privacy, name, re.compile(""))
+        patch.setattr(privacy, "_PRIVATE_NUMBER", privacy._PRIVATE)
+        expected, name = privacy.private_spans(text), mask_name(text)
+    assert (found, mask_name(text)) == (expected, name)

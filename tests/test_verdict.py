@@ -10,7 +10,7 @@ from scipy import sparse, special, stats
 from statsmodels.stats.contingency_tables import StratifiedTable
 from statsmodels.stats.multitest import multipletests
 
-from reportgen.stats.verdict_test import judging
+from reportgen.stats.verdict_test import judging, sides
 from reportgen.stats.verdict_test.families import Correction, Rule, Tally
 from reportgen.stats.verdict_test.judging import Reason, Verdict, judge
 from reportgen.stats.verdict_test.rates import rates
@@ -240,6 +240,35 @@ def test_the_placebo_is_the_test_itself_on_dealt_labels(design, correction):
             **options,
         )
         assert reported == confirmed(again, sample)
+
+
+@pytest.mark.parametrize("group_count", [2, 3])
+@pytest.mark.parametrize("true_share", [0, 0.3, 1])
+def test_rough_tails_change_no_count_of_a_large_placebo_check(group_count, true_share, monkeypatch):
+    """Deals that keep more of the truth have more keywords, until words near the mean matter."""
+    generator, labels = np.random.default_rng(1), np.arange(120) % group_count
+    counts = generator.poisson(
+        generator.random(2100) * np.where(labels == 0, 1.7, 1)[:, None] ** np.tile([1, 0, -1], 700)
+    )
+    sample = Sample.of(counts.sum(axis=1), labels)
+    deals = np.where(generator.random((3, 120)) < true_share, labels, sample.deal(3, 0))
+    counts[:, 0] += 9 * (deals[0] == 0)
+    monkeypatch.setattr(Sample, "deal", lambda self, count, seed: deals[:count])
+    found = judge(sparse.csr_array(counts), sample, deals=3)
+    again = [judge(sparse.csr_array(counts), Sample.of(sample.lengths, each)) for each in deals]
+    assert found.placebo == [confirmed(each, sample) for each in again] and found.placebo[0]
+
+
+@designs
+def test_sparse_sides_give_what_dense_ones_give(design, monkeypatch):
+    trial = planted(design)
+    dense = judge(trial.counts, trial.sample, alpha=0.5, deals=6)
+    monkeypatch.setattr(sides, "MOST_DENSE_CELLS", 0)
+    monkeypatch.setattr(sides, "SPARSE_BELOW", 1)
+    found = judge(trial.counts, trial.sample, alpha=0.5, deals=6)
+    assert found.placebo == dense.placebo and found.q == pytest.approx(dense.q)
+    monkeypatch.setattr(Sample, "deal", the_truth)
+    assert judge(trial.counts, trial.sample, alpha=0.5, deals=1).placebo == [confirmed(dense, trial.sample)]
 
 
 @designs

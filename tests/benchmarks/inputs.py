@@ -135,6 +135,21 @@ def systems(folder, seeds=1, classes=5, items=50_000, count=20):
             path.write_text("".join(f"c{each}\n" for each in answers))
 
 
+def scored_systems(folder):
+    """Twenty systems' scores for one of two classes, on 50,000 items in 40 slices."""
+    generator = np.random.default_rng(0)
+    gold = generator.integers(2, size=50_000)
+    _table(
+        folder / "test.csv",
+        ["id", "label", "topic"],
+        ((n, each, f"t{n % 40}") for n, each in enumerate(gold)),
+    )
+    (folder / "reportgen.toml").write_text('metric = "auc"\nslices = ["topic"]\n')
+    for system in range(20):
+        scores = 1 / (1 + np.exp(-generator.normal((2 * gold - 1) * (1 + system / 100))))
+        _table(folder / f"predictions/test/s{system}.csv", ["id", "score"], enumerate(scores.round(5)))
+
+
 def many_systems(folder):
     systems(folder, items=500, count=200)
 
@@ -198,6 +213,26 @@ def ungdc_subsets(folder):
 
 def ungdc_over_time(folder):
     _ungdc_with(folder, f'{UNGDC_NAMES}label = "group"\ntime = "year"\n')
+
+
+def ungdc_by_country(folder):
+    """Each country is one unit, and is on both sides."""
+    _ungdc_with(folder, f'{UNGDC_NAMES}label = "group"\nunit = "country"\n')
+
+
+def ungdc_within_years(folder):
+    """Two sets of countries, compared year by year, so that each unit spans many strata."""
+    countries = sorted({path.name[:3] for path in unpacked(folder.parent, "ungdc").glob("*/*.txt")})
+    rows = [
+        (path.name, path.name[:3] < countries[60])
+        for path in unpacked(folder.parent, "ungdc").glob("*/*.txt")
+    ]
+    _ungdc_with(folder, f'{UNGDC_NAMES}label = "bloc"\nunit = "country"\nwithin = "year"\n')
+    _table(folder / "metadata.csv", ["file", "bloc"], rows)
+
+
+def ungdc_lemmas(folder):
+    _ungdc_with(folder, 'lemmas = "english"\nstop_words = "english"\nwords = ["climate change", "peace*"]\n')
 
 
 def ungdc_lexicon(folder):

@@ -14,7 +14,8 @@ from reportgen.support.arrays import Array, batches, offsets_of
 from reportgen.support.workers import Workers
 
 BINS = 40
-CELLS_AT_ONCE = 2**26
+CELLS_AT_ONCE, SHARE_AT_ONCE = 2**26, 2 / 3
+"""So many counts are held at once, or this share of those of the corpus if that is more."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,9 +40,9 @@ class Chunks:
         return self.corpus.stream.count_by_term(self.starts, self.workers, terms, self.corpus.totals[terms])
 
     def count_in_parts(self, terms: Array) -> Iterator[sparse.csc_array]:
-        """Chunks × these sorted terms, in parts that take less memory than the corpus's counts."""
+        """Chunks × these sorted terms, a range of them at a time."""
         cells = offsets_of(np.minimum(self.corpus.totals[terms], len(self.groups)))
-        parts = list(batches(cells, max(CELLS_AT_ONCE, 2 * self.corpus.matrix.nnz // 3)))
+        parts = list(batches(cells, max(CELLS_AT_ONCE, int(SHARE_AT_ONCE * self.corpus.matrix.nnz))))
         if len(parts) > 1:
             yield from (self._count(terms[first:last]) for first, last in parts)
         else:
