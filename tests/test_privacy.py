@@ -1,7 +1,7 @@
 import re
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from reportgen import privacy
@@ -156,6 +156,8 @@ PARTS = [
 
 
 @settings(max_examples=2000)
+@example("a.org:80/x?k=1")
+@example("WWW.A1/x#f")
 @given(
     st.lists(st.sampled_from([*PARTS, "?k=1", "#f", ":80", "https://", "60161331"]), max_size=9).map("".join)
 )

@@ -246,10 +246,9 @@ def test_the_placebo_is_the_test_itself_on_dealt_labels(design, correction):
 @pytest.mark.parametrize("true_share", [0, 0.3, 1])
 def test_rough_tails_change_no_count_of_a_large_placebo_check(group_count, true_share, monkeypatch):
     """Deals that keep more of the truth have more keywords, until words near the mean matter."""
-    generator, labels = np.random.default_rng(1), np.arange(120) % group_count
-    counts = generator.poisson(
-        generator.random(2100) * np.where(labels == 0, 1.7, 1)[:, None] ** np.tile([1, 0, -1], 700)
-    )
+    generator, labels = np.random.default_rng(1), np.minimum(np.arange(120) // 25, group_count - 1)
+    lean = np.where(labels == 0, 2.5, 1)[:, None] ** np.tile([1, 0, -1], 700)
+    counts = generator.poisson(generator.random(2100) * lean * generator.gamma(0.5, size=lean.shape))
     sample = Sample.of(counts.sum(axis=1), labels)
     deals = np.where(generator.random((3, 120)) < true_share, labels, sample.deal(3, 0))
     counts[:, 0] += 9 * (deals[0] == 0)
