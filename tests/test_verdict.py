@@ -243,8 +243,8 @@ def test_the_placebo_is_the_test_itself_on_dealt_labels(design, correction):
 
 
 @pytest.mark.parametrize("group_count", [2, 3])
-@pytest.mark.parametrize("true_share", [0, 0.3, 1])
-def test_rough_tails_change_no_count_of_a_large_placebo_check(group_count, true_share, monkeypatch):
+@pytest.mark.parametrize(("true_share", "alpha"), [(0, 0.05), (0.3, 0.05), (1, 0.05), (1, 0.2)])
+def test_rough_tails_change_no_count_of_a_large_placebo_check(group_count, true_share, alpha, monkeypatch):
     """Deals that keep more of the truth have more keywords, until words near the mean matter."""
     generator, labels = np.random.default_rng(1), np.minimum(np.arange(120) // 25, group_count - 1)
     lean = np.where(labels == 0, 2.5, 1)[:, None] ** np.tile([1, 0, -1], 700)
@@ -253,8 +253,8 @@ def test_rough_tails_change_no_count_of_a_large_placebo_check(group_count, true_
     deals = np.where(generator.random((3, 120)) < true_share, labels, sample.deal(3, 0))
     counts[:, 0] += 9 * (deals[0] == 0)
     monkeypatch.setattr(Sample, "deal", lambda self, count, seed: deals[:count])
-    found = judge(sparse.csr_array(counts), sample, deals=3)
-    again = [judge(sparse.csr_array(counts), Sample.of(sample.lengths, each)) for each in deals]
+    found = judge(sparse.csr_array(counts), sample, alpha=alpha, deals=3)
+    again = [judge(sparse.csr_array(counts), Sample.of(sample.lengths, each), alpha=alpha) for each in deals]
     assert found.placebo == [confirmed(each, sample) for each in again] and found.placebo[0]
 
 
