@@ -1,5 +1,5 @@
 from collections import Counter
-from itertools import groupby, islice
+from itertools import groupby, islice, product
 
 import numpy as np
 import pyarrow as pa
@@ -29,6 +29,14 @@ def counted(texts, **settings):
 def tokens(text, **settings):
     corpus = counted([text], **settings)
     return [corpus.words[each] for each in corpus.stream.layers[0].read(0, corpus.starts[-1])]
+
+
+@given(st.lists(st.sampled_from(["ash", "elm", "oak", "."]), max_size=40))
+def test_each_phrase_is_found_by_its_words(words):
+    corpus = counted([" ".join(words)], phrases=3, min_count=2)
+    names = [" ".join(each) for size in (1, 2, 3, 4) for each in product(("ash", "elm", "oak"), repeat=size)]
+    terms = corpus.terms.to_pylist()
+    assert corpus.look_up(names) == [terms.index(name) if name in terms else None for name in names]
 
 
 def rows(corpus):

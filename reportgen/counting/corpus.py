@@ -1,6 +1,6 @@
 """A counted study, which every analysis shares."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -117,13 +117,17 @@ class Corpus:
         else:
             spelled = self.tokenizer.words_of(entries)
             names = [" ".join(self._lemmas.get(word, word) for word in words) for words in spelled]
-        if not names:
-            return []
-        is_named = pc.is_in(self.terms, pa.array(names, pa.large_string()))
-        found = zip(
-            self.terms.filter(is_named).to_pylist(), pc.indices_nonzero(is_named).to_pylist(), strict=True
-        )
-        return list(map(dict(found).get, names))
+        return list(map(self._term_named, names))
+
+    def _term_named(self, name: str) -> int | None:
+        words = [self.index.get(word) for word in name.split(" ")]
+        if len(words) > 1 and None not in words:
+            # Phrases stand by length, and then in the order of their words.
+            terms = range(self.word_count, self.term_count)
+            place = bisect_left(terms, (len(words), words), key=lambda t: (len(own := self.words_of(t)), own))
+            if place < len(terms) and self.words_of(terms[place]) == words:
+                return terms[place]
+        return self.index.get(name)
 
     @cached_property
     def terms(self) -> pa.Array:

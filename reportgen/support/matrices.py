@@ -77,6 +77,7 @@ def stack_by_column(
         )
 
     deque(mapper(write, map(reserved, parts)), maxlen=0)
+    assert (free <= indptr[1:]).all()
     matrix = sparse.csc_array((data, indices, indptr), shape=(height, len(most)))
     if not np.array_equal(free, indptr[1:]):
         matrix.eliminate_zeros()

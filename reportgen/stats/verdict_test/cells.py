@@ -14,6 +14,8 @@ from reportgen.support.matrices import product, with_values
 
 _ENDS = {"groups": 1, "share": 1, "effect": 0, "excess": 0}
 """What these add up to over two groups."""
+_TWINS = {name: f"other_{name}" for name in ("count", "tokens", "users", "spread")}
+_TWINS |= {other: name for name, other in _TWINS.items()}
 
 
 def uses_more(count: Array, other_count: Array, tokens: Array, other_tokens: Array) -> Array:
@@ -89,8 +91,8 @@ class Measured:
             values = getattr(self, name).take(cells)
             if name in _ENDS:
                 values[mirrored] = _ENDS[name] - values[mirrored]
-            elif hasattr(self, other := f"other_{name}".removeprefix("other_other_")):
-                values[mirrored] = getattr(self, other).take(cells[mirrored])
+            elif name in _TWINS:
+                values[mirrored] = getattr(self, _TWINS[name]).take(cells[mirrored])
             return values
 
         names = [each.name for each in fields(self)]

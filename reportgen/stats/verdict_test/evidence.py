@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
-from itertools import pairwise, starmap
+from itertools import groupby
 
 import numpy as np
 from scipy import sparse
@@ -81,12 +81,10 @@ class _Comparison:
         sides, words = np.nonzero((~tails.is_quiet & (self.rule.both_ways | (tails.excess > 0))).T)
         log_p = tails.log_p(words, sides, ROUGH_UP_TO if self.is_rough else NORMAL_UP_TO)
         claims = claim(columns[words], groups[sides], tails.excess[words, sides] > 0, self.group_count)
-        firsts = [side for side, deal in enumerate(deals) if not side or deal is not deals[side - 1]]
-        bounds = sides.searchsorted([*firsts, len(deals)]).tolist()
-        for own, cells in zip(
-            starmap(slice, pairwise([*firsts, len(deals)])), starmap(slice, pairwise(bounds)), strict=True
-        ):
-            deal = deals[own.start]
+        for deal, its_sides in groupby(range(len(deals)), deals.__getitem__):
+            first, *others = its_sides
+            own = slice(first, first + len(others) + 1)
+            cells = slice(*sides.searchsorted([own.start, own.stop]))
             deal.log_p.append(log_p[cells])
             deal.claims.append(claims[cells])
             _count(deal.tally, block, tails, own, self.rule)
