@@ -120,8 +120,8 @@ class Corpus:
         return list(map(self._term_named, names))
 
     def _term_named(self, name: str) -> int | None:
-        words = [self.index.get(word) for word in name.split(" ")]
-        if len(words) > 1 and None not in words:
+        words = [self.index.get(word, NO_WORD) for word in name.split(" ")]
+        if len(words) > 1 and NO_WORD not in words:
             # Phrases stand by length, and then in the order of their words.
             terms = range(self.word_count, self.term_count)
             place = bisect_left(terms, (len(words), words), key=lambda t: (len(own := self.words_of(t)), own))
