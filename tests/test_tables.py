@@ -424,8 +424,14 @@ def test_blank_rows_above_a_stray_cell_are_not_held():
     grid = read_grid("a.xlsx", far)
     assert grid.lines == [1, 2, 3, 4, 5, 1_048_576]
     assert [row[1] for row in grid.rows[1:5]] == [sample_rows(4)[row][1] for row in (0, 1, 1, 3)]
-    with pytest.raises(Problem, match=r"column XFD.*stray cell"):
-        read_grid("a.xlsx", workbook([("text", "label"), *sample_rows(2000)], cells={"XFD1": "x"}))
+    with pytest.raises(Problem, match="stray cell"):
+        read_grid("a.xlsx", workbook([("text", "label"), *sample_rows(2000)], cells={"XFD1048576": "x"}))
+
+
+def test_a_far_cell_that_is_only_coloured_is_no_fault():
+    book = openpyxl.load_workbook(io.BytesIO(workbook([("text", "label"), *sample_rows(2000)])))
+    book.active["XFD1"].fill = openpyxl.styles.PatternFill("solid", fgColor="FFFF00")
+    assert read_grid("a.xlsx", binary(book.save)).rows[1:] == list(map(list, sample_rows(2000)))
 
 
 def test_a_key_of_its_own_in_each_record_makes_no_column():

@@ -1,22 +1,20 @@
 """A counted study, which every analysis shares."""
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from scipy import sparse
 
-from reportgen.counting.masks import masked_words, private_strings, stand_ins, without_lone_pairs
-from reportgen.counting.phrases import NO_WORD
+from reportgen.counting.masks import masked_words, private_strings, published, stand_ins, without_lone_pairs
+from reportgen.counting.phrases import NO_WORD, find_phrase, spell_phrases, words_in
 from reportgen.counting.pieces import Secrets
 from reportgen.counting.places import Locator, Place
 from reportgen.counting.stream import Stream, Written
 from reportgen.counting.tokenizers import Tagged, Tokenizer
-from reportgen.problems import printable
 from reportgen.support.arrays import Array, first_equal, offsets_of, ranges
 from reportgen.support.matrices import column_sums
 from reportgen.support.spool import Spool
@@ -120,14 +118,8 @@ class Corpus:
         return list(map(self._term_named, names))
 
     def _term_named(self, name: str) -> int | None:
-        words = [self.index.get(word, NO_WORD) for word in name.split(" ")]
-        if len(words) > 1 and NO_WORD not in words:
-            # Phrases stand by length, and then in the order of their words.
-            terms = range(self.word_count, self.term_count)
-            place = bisect_left(terms, (len(words), words), key=lambda t: (len(own := self.words_of(t)), own))
-            if place < len(terms) and self.words_of(terms[place]) == words:
-                return terms[place]
-        return self.index.get(name)
+        place = find_phrase(self.phrases, [self.index.get(word, NO_WORD) for word in name.split(" ")])
+        return self.index.get(name) if place is None else self.word_count + place
 
     @cached_property
     def terms(self) -> pa.Array:
@@ -135,7 +127,7 @@ class Corpus:
         if self.whole:
             return self.whole.terms
         words = pa.array(self.words, pa.large_string())
-        return pa.concat_arrays([words, _joined(words, self.phrases)])
+        return pa.concat_arrays([words, spell_phrases(words, self.phrases)])
 
     @cached_property
     def _lemmas(self) -> dict[str, str]:
@@ -201,9 +193,7 @@ class Corpus:
         return isinstance(self.tokenizer, Tagged)
 
     def words_of(self, term: int) -> list[int]:
-        if term < len(self.words):
-            return [term]
-        return [word for word in self.phrases[term - self.word_count].tolist() if word != NO_WORD]
+        return [term] if term < len(self.words) else words_in(self.phrases[term - self.word_count])
 
     @cached_property
     def _masked(self) -> dict[int, str]:
@@ -220,20 +210,10 @@ class Corpus:
         words = (
             [self.forms[word][0] for word in range(self.word_count)] if self.tokenizer.stem else self.words
         )
-        words = [word if word.isprintable() else printable(word) for word in words]
-        for word, stand_in in self._masked.items():
-            if word < self.word_count:
-                words[word] = stand_in
-        shown = pa.array(words, pa.large_string())
-        masked = sorted(term for term in self._masked if term >= self.word_count)
-        is_masked = np.isin(np.arange(self.word_count, self.term_count), masked)
-        stand_ins = pa.array([self._masked[term] for term in masked], pa.large_string())
-        return pa.concat_arrays(
-            [shown, pc.replace_with_mask(_joined(shown, self.phrases), is_masked, stand_ins)]
-        )
+        return published(words, self.phrases, self._masked)
 
     def shown_array(self, terms: Array) -> pa.Array:
-        return self._shown.take(terms)
+        return self._shown.take(terms).cast(pa.string())
 
     def shown(self, terms: Array) -> list[str]:
         """Terms as they may be published."""
@@ -246,10 +226,3 @@ class Corpus:
         is_masked[list(self._masked)] = True
         is_masked[self.word_count : -1] |= is_masked[self.phrases].any(axis=1)
         return is_masked[:-1]
-
-
-def _joined(words: pa.Array, phrases: Array) -> pa.Array:
-    if not len(phrases):
-        return words[:0]
-    columns = (words.take(pa.array(column, mask=column == NO_WORD)) for column in phrases.T)
-    return pc.binary_join_element_wise(*columns, pa.scalar(" ", words.type), null_handling="skip")

@@ -7,10 +7,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from reportgen.counting.phrases import spell_phrases
 from reportgen.counting.pieces import Secrets
 from reportgen.counting.stream import BATCH_TOKENS, Written
 from reportgen.counting.tokenizers import Tokenizer
 from reportgen.privacy import QUERY, YEAR, private_spans
+from reportgen.problems import printable
 from reportgen.support.arrays import Array, batches
 
 # Fewer digits than this, in several tokens, are more often a date or a citation.
@@ -118,3 +120,14 @@ def stand_ins(kinds: dict[int, str]) -> dict[int, str]:
         term: f"[{'link' if kinds[term] == QUERY else kinds[term]} {number}]"
         for number, term in enumerate(shuffled, 1)
     }
+
+
+def published(words: list[str], phrases: Array, names: dict[int, str]) -> pa.Array:
+    """The words and then the phrases, with the stand-ins in `names` in place of those that are private."""
+    shown = pa.array([names.get(n) or printable(word) for n, word in enumerate(words)], pa.large_string())
+    private = sorted(term for term in names if term >= len(words))
+    is_private = np.isin(len(words) + np.arange(len(phrases)), private)
+    replacements = pa.array([names[term] for term in private], shown.type)
+    return pa.concat_arrays(
+        [shown, pc.replace_with_mask(spell_phrases(shown, phrases), is_private, replacements)]
+    )

@@ -1,11 +1,14 @@
 """Two- and three-word phrases, as further layers of the stream. Only a block of it is in memory at once."""
 
+from bisect import bisect_left
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from reportgen.counting.stream import Break
 from reportgen.support.arrays import Array, run_lengths
@@ -124,3 +127,23 @@ def find_phrases(
         padding = [np.full(len(lasts), NO_WORD)] * (longest - len(columns))
         phrases = np.vstack([phrases, np.column_stack(columns + padding)], dtype=np.int32)
     return layers[1:], phrases
+
+
+def words_in(phrase: Array) -> list[int]:
+    return [word for word in phrase.tolist() if word != NO_WORD]
+
+
+def find_phrase(phrases: Array, words: list[int]) -> int | None:
+    """Its place among the phrases, which stand by length and then in the order of their words."""
+    if len(words) < 2:
+        return None
+    places = range(len(phrases))
+    place = bisect_left(places, (len(words), words), key=lambda n: (len(own := words_in(phrases[n])), own))
+    return place if place in places and words_in(phrases[place]) == words else None
+
+
+def spell_phrases(words: pa.Array, phrases: Array) -> pa.Array:
+    if not len(phrases):
+        return words[:0]
+    columns = (words.take(pa.array(column, mask=column == NO_WORD)) for column in phrases.T)
+    return pc.binary_join_element_wise(*columns, pa.scalar(" ", words.type), null_handling="skip")

@@ -118,4 +118,5 @@ def dispersion(counts: sparse.csr_array, sizes: Array) -> Array:
     of_term = counts.data * np.repeat(ratio(1, totals), np.diff(counts.indptr))
     # Both shares sum to 1, so DP = 1 − Σ min(shares), and parts without the term add nothing.
     overlap = segment_sums(np.minimum(of_term, shares.take(counts.indices)), counts.indptr)
-    return np.where(totals > 0, np.clip(1 - overlap, 0, 1), np.nan)
+    # Rounded, so that the order of the sum cannot tip a printed digit.
+    return np.where(totals > 0, np.clip(1 - overlap, 0, 1).round(12), np.nan)

@@ -5,10 +5,7 @@ import re
 from bisect import bisect_right
 from zipfile import ZipFile, is_zipfile
 
-from reportgen.problems import Problem
-
-_CELL_BYTES, _HARMLESS_BYTES = 32, 2**23
-MOST_BLANK_CELLS = 20_000_000
+_CELL_BYTES, _HARMLESS_BYTES, _MOST_BYTES = 32, 2**23, 2**29
 _SHEET = re.compile(r"xl/worksheets/[^/]+\.xml")
 _EXTENT = re.compile(rb"""<(?:\w+:)?dimension ref=["'](?:\w+:)?([A-Z]{1,3})(\d{1,7})["']""")
 _ROW = re.compile(rb"""(<(?:\w+:)?(?:row|c)\s(?:[^<>]*?\s)?r=["'][A-Z]*)(\d{1,7})(?=["'])""")
@@ -28,7 +25,7 @@ def _blank_bytes(archive: ZipFile, sheet: str, column: str, height: int) -> int:
     return width * height * _CELL_BYTES - 2 * archive.getinfo(sheet).file_size
 
 
-def without_gaps(name: str, data: bytes) -> tuple[bytes, list[int] | None]:
+def without_gaps(data: bytes) -> tuple[bytes, list[int] | None]:
     """The file with its rows numbered consecutively, and their own numbers. None if it is left as it is."""
     if not is_zipfile(io.BytesIO(data)):
         return data, None
@@ -40,12 +37,11 @@ def without_gaps(name: str, data: bytes) -> tuple[bytes, list[int] | None]:
     if any(map(_UNNUMBERED_ROW.search, sheets.values())):
         return data, None
     lines = sorted({int(found[2]) for sheet in sheets.values() for found in _ROW.finditer(sheet)})
-    for each, (column, row) in corners.items():
-        if _blank_bytes(archive, each, column, bisect_right(lines, row)) > MOST_BLANK_CELLS * _CELL_BYTES:
-            raise Problem(
-                f"{name}: a sheet reaches as far as column {column}, over millions of blank cells. Delete "
-                "any stray cell far from the table (Ctrl+End finds it), or save the table as CSV."
-            )
+    sizes = (
+        _blank_bytes(archive, each, end, bisect_right(lines, row)) for each, (end, row) in corners.items()
+    )
+    if max(sizes) > _MOST_BYTES:  # too wide to gain by it, so the reader's own limit is to refuse it at once
+        return data, None
     closed = {line: b"%d" % number for number, line in enumerate(lines, 1)}
     file = io.BytesIO()
     with ZipFile(file, "w") as packed:

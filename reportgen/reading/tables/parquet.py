@@ -36,6 +36,20 @@ def _named(value: Any, names: list[str]) -> Any:
     return value
 
 
+def _in_microseconds(kind: pa.DataType) -> pa.DataType:
+    """The type with no nanoseconds inside it. Arrow can convert those only with pandas."""
+    if pa.types.is_struct(kind):
+        return pa.struct([each.with_type(_in_microseconds(each.type)) for each in kind])
+    if pa.types.is_map(kind):
+        return pa.map_(_in_microseconds(kind.key_type), _in_microseconds(kind.item_type))
+    if pa.types.is_list(kind) or pa.types.is_large_list(kind) or pa.types.is_fixed_size_list(kind):
+        inner = _in_microseconds(kind.value_type)
+        return kind if inner == kind.value_type else pa.large_list(inner)
+    if pa.types.is_timestamp(kind) and kind.unit == "ns":
+        return pa.timestamp("us", kind.tz)
+    return {pa.duration("ns"): pa.duration("us"), pa.time64("ns"): pa.time64("us")}.get(kind, kind)
+
+
 def _cells(column: pa.ChunkedArray, names: list[str] | None) -> list[str]:
     kind = column.type
     if pa.types.is_timestamp(kind):
@@ -44,7 +58,7 @@ def _cells(column: pa.ChunkedArray, names: list[str] | None) -> list[str]:
     try:
         if pa.types.is_temporal(kind) or pa.types.is_binary(kind) or pa.types.is_large_binary(kind):
             column = column.cast(pa.large_string())
-        values = column.to_pylist()
+        values = column.cast(_in_microseconds(column.type), safe=False).to_pylist()
     except (ValueError, OverflowError, pa.ArrowException):
         return [""] * len(column)  # pictures, sound, or values nested past use
     return list(map(cell_text, (_named(value, names) for value in values) if names else values))

@@ -55,7 +55,7 @@ def read_workbook(name: str, data: bytes, sheet: str | None) -> Grid:
 
     with parsing(name, "a spreadsheet"):
         check_archive(name, data)
-        data, own_lines = without_gaps(name, data)
+        data, own_lines = without_gaps(data)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         if sheet is not None and sheet not in book.sheet_names:
             raise Problem(f'{name}: no sheet "{sheet}". {suggestion(sheet, book.sheet_names)}')
