@@ -191,5 +191,5 @@ def test_formats_agree(real):
 
 
 def test_legacy_accents_and_chinese_words_survive(real):
-    assert {"européenne", "für", "política"} <= set(corpus_of(load(real("eu-manifestos"))).terms)
-    assert {"好吃", "味道", "小时"} <= set(corpus_of(load(real("waimai"))).terms)
+    assert {"européenne", "für", "política"} <= set(corpus_of(load(real("eu-manifestos"))).words)
+    assert {"好吃", "味道", "小时"} <= set(corpus_of(load(real("waimai"))).words)
