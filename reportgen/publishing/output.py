@@ -2,7 +2,9 @@
 
 import os
 from collections.abc import Collection, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from itertools import compress
 from pathlib import Path, PurePosixPath
 
 from reportgen.problems import UsageProblem
@@ -10,6 +12,8 @@ from reportgen.publishing import swap
 from reportgen.publishing.manifest import MANIFEST, LastSite, Manifest, fingerprint
 
 MANIFEST_FORMAT = 2
+_READERS = 8
+"""The last site has often left the disk cache, and then reading it is mostly waiting."""
 
 
 @contextmanager
@@ -80,13 +84,15 @@ def write_site(
     with _opened(site) as last:
         site, before, new = last.folder, last.manifest, dict(files)
         staying = {name for name in before.files if name.partition("/")[0] in kept}
-        edited = [
-            name for name in before.files if not overwrite and name not in staying and last.is_edited(name)
-        ]
+        checked = [] if overwrite else [name for name in before.files if name not in staying]
+        with ThreadPoolExecutor(_READERS) as pool:
+            hashing = pool.submit(lambda: {name: fingerprint(content) for name, content in files.items()})
+            edited = list(compress(checked, pool.map(last.is_edited, checked)))
+        known = hashing.result()
         notices = list(_spare_edits(last, edited, new))
         staying.update(edited)
         # A file that stays keeps the fingerprint that it was made with, so an edit still shows next time.
-        fingerprints = {name: fingerprint(content) for name, content in new.items()} | {
+        fingerprints = {name: known.get(name) or fingerprint(content) for name, content in new.items()} | {
             name: before.fingerprints.get(name) or _original(last, name) for name in staying
         }
         manifest = Manifest(

@@ -6,11 +6,12 @@ import numpy as np
 from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from reportgen.support.arrays import Array
 
 MOST_ITERATIONS = 2000
+_LIBRARIES = ThreadpoolController()  # finding them takes as long as a small fit
 
 
 def _weights(train: sparse.csr_array, labels: Array) -> Array:
@@ -25,7 +26,7 @@ def fit(train: sparse.csr_array, labels: Array) -> tuple[Array, Array, bool]:
     `labels` is one class for each item, or items × classes for a yes/no model of each class that varies.
     """
     # One thread, because the order of floating-point sums must not depend on the machine's cores.
-    with threadpool_limits(1), warnings.catch_warnings(record=True) as caught:
+    with _LIBRARIES.limit(limits=1), warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         train = train.astype(float)
         if labels.ndim == 2:

@@ -5,7 +5,7 @@ import math
 import textwrap
 import unicodedata
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from matplotlib.collections import PolyCollection
@@ -41,6 +41,11 @@ def _font(families: tuple[str, ...], size: float) -> FontProperties:
     return FontProperties(family=list(families), size=size)
 
 
+@lru_cache(2**12)
+def _width(text: str, font: FontProperties) -> float:
+    return text_to_path.get_text_width_height_descent(text, font, False)[0]
+
+
 class Canvas:
     """Positions run from the top left corner, and a chart sets `height` once it knows it."""
 
@@ -59,7 +64,7 @@ class Canvas:
         return _font(tuple(families), size)
 
     def width(self, text: str, size: float = SIZE) -> float:
-        measured = text_to_path.get_text_width_height_descent(text, self._font(text, size), False)[0]
+        measured = _width(text, self._font(text, size))
         # The browser may draw with another font, whose wide characters are a full em.
         return max(measured, size * sum(unicodedata.east_asian_width(char) == "W" for char in text))
 
