@@ -23,6 +23,8 @@ finally:
 READ = """
 from reportgen.support.process import tuned
 with tuned():
+    from importlib.util import find_spec
+    assert find_spec("pandas") is None
     from reportgen.reading.tables.parquet import read_parquet
     print(read_parquet("a.parquet", open("a.parquet", "rb").read()).rows)
 """

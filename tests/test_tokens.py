@@ -206,7 +206,7 @@ def test_a_stem_is_shown_by_its_commonest_form():
 
 def test_lemmas_and_stop_words_of_a_language():
     corpus = counted(["J'avais les journaux et l'autre journal"], lemmas="french")
-    assert corpus.forms_of(corpus.index["journal"]) == ["journal", "journaux"]
+    assert corpus.forms[corpus.index["journal"]] == ["journal", "journaux"]
     for each in (corpus, counted(["j'avais l'autre journal"])):
         is_stop = each.is_stop_word(read_stop_words(".", "french", Audit()))
         assert np.array(each.terms)[~is_stop].tolist() == ["journal"]

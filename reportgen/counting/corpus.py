@@ -157,10 +157,6 @@ class Corpus:
         is_stop[self.word_count :] |= is_stop[self.phrases[:, 0]] | is_stop[lasts]
         return is_stop
 
-    def forms_of(self, word: int) -> list[str]:
-        """How a one-word term is written, commonest first."""
-        return self.forms.get(word) or [self.words[word]]
-
     def document_at(self, position: int) -> int:
         return bisect_right(self.starts.data, position) - 1
 

@@ -6,14 +6,20 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.machinery import ModuleSpec, PathFinder
+from typing import Any
 
 
-class _HidePandas:
+class _WithoutPandas(PathFinder):
     """Arrow and scikit-learn import pandas wherever it is installed, only to check their arguments."""
 
-    def find_spec(self, name: str, *_: object) -> None:
-        if name == "pandas":
-            raise ModuleNotFoundError("reportgen's own processes do without pandas", name=name)
+    @classmethod
+    def find_spec(cls, name: str, *where: Any, **more: Any) -> ModuleSpec | None:
+        return None if name == "pandas" else super().find_spec(name, *where, **more)
+
+
+def _swap_finder(old: Any, new: Any) -> None:
+    sys.meta_path[:] = [new if each is old else each for each in sys.meta_path]
 
 
 def _reuse_memory() -> None:
@@ -35,8 +41,8 @@ def tuned(objects_per_scan: int = 200_000) -> Iterator[None]:
     # A thread that comes back from NumPy would otherwise wait 5 ms for one that runs Python.
     sys.setswitchinterval(0.0003)
     _reuse_memory()
-    sys.meta_path.insert(0, finder := _HidePandas())
+    _swap_finder(PathFinder, _WithoutPandas)
     try:
         yield
     finally:
-        sys.meta_path.remove(finder)
+        _swap_finder(_WithoutPandas, PathFinder)
