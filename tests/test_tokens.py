@@ -385,4 +385,4 @@ def test_word_lists_are_read_in_the_given_encoding(tmp_path):
 
 def test_a_stem_is_shown_as_the_kept_documents_write_it():
     kept = counted(["walking " * 3, "walks walks"], stem="english").select(np.array([1]))
-    assert kept.shown(np.array([0])) == kept.forms_of(0) == ["walks"]
+    assert kept.shown(np.array([0])) == kept.forms[0] == ["walks"]

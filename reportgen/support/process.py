@@ -14,8 +14,8 @@ class _WithoutPandas(PathFinder):
     """Arrow and scikit-learn import pandas wherever it is installed, only to check their arguments."""
 
     @classmethod
-    def find_spec(cls, name: str, *where: Any, **more: Any) -> ModuleSpec | None:
-        return None if name == "pandas" else super().find_spec(name, *where, **more)
+    def find_spec(cls, fullname: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+        return None if fullname == "pandas" else super().find_spec(fullname, path, target)
 
 
 def _swap_finder(old: Any, new: Any) -> None:
