@@ -66,7 +66,8 @@ def _kind(match: re.Match[str]) -> str | None:
 
 
 def _link_spans(text: str) -> Iterator[tuple[int, int, str]]:
-    for link in LINK.finditer(text) if "://" in text or _IN_HOST.search(text) else ():
+    may_have_parts = ("/" in text or "?" in text) and ("://" in text or _IN_HOST.search(text))
+    for link in LINK.finditer(text) if may_have_parts else ():
         for pattern in (_PASSWORD, _QUERY):
             if part := pattern.search(text, *link.span()):
                 yield *part.span(), QUERY
@@ -74,7 +75,7 @@ def _link_spans(text: str) -> Iterator[tuple[int, int, str]]:
 
 def private_spans(text: str) -> list[tuple[int, int, str]]:
     """Each private stretch in order, with its kind."""
-    spans = list(_link_spans(text)) if "/" in text or "?" in text else []
+    spans = list(_link_spans(text))
     for start, stop, _ in spans:
         text = text[:start] + "\n" * (stop - start) + text[stop:]
     has_address = "@" in text or "at)" in text or "at]" in text or "＠" in text
@@ -96,7 +97,7 @@ def without_query(text: str) -> str:
     >>> without_query("see https://ann:pw@example.org/reset?token=a1#top.")
     'see https://example.org/reset.'
     """
-    return replace_spans(text, list(_link_spans(text))) if "/" in text or "?" in text else text
+    return replace_spans(text, list(_link_spans(text)))
 
 
 def mask(text: str) -> str:

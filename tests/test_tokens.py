@@ -40,10 +40,8 @@ def test_each_phrase_is_found_by_its_words(words):
 
 
 def rows(corpus):
-    return [
-        {corpus.terms[term].as_py(): row[term] for term in np.flatnonzero(row)}
-        for row in corpus.matrix.toarray()
-    ]
+    terms = corpus.terms.to_pylist()
+    return [{terms[term]: row[term] for term in np.flatnonzero(row)} for row in corpus.matrix.toarray()]
 
 
 @pytest.mark.parametrize(

@@ -121,11 +121,9 @@ class Corpus:
         place = find_phrase(self.phrases, [self.index.get(word, NO_WORD) for word in name.split(" ")])
         return self.index.get(name) if place is None else self.word_count + place
 
-    @cached_property
+    @property
     def terms(self) -> pa.Array:
-        """Every term as it is counted."""
-        if self.whole:
-            return self.whole.terms
+        """Every term as it is counted. A build needs them once, so they are not kept."""
         words = pa.array(self.words, pa.large_string())
         return pa.concat_arrays([words, spell_phrases(words, self.phrases)])
 
@@ -203,6 +201,8 @@ class Corpus:
     @cached_property
     def _shown(self) -> pa.Array:
         """Every term as it may be published. A stem is shown by its commonest form."""
+        if self.whole and not self.tokenizer.stem:
+            return self.whole._shown
         words = (
             [self.forms[word][0] for word in range(self.word_count)] if self.tokenizer.stem else self.words
         )

@@ -32,7 +32,7 @@ def _squeeze(text: str) -> str:
     if "  " not in text and text.isprintable():
         return text
     text = " ".join(f"[{text}]".split())[1:-1]  # the brackets keep a space at either end
-    return text if text.isprintable() else printable(text)
+    return printable(text)
 
 
 def _head(text: str, size: int) -> str:

@@ -11,14 +11,20 @@ from reportgen.analyses.verdict.units import Units, gather_units
 from reportgen.counting.corpus import Corpus
 from reportgen.model.study import Study
 from reportgen.stats.keyness import Counts, dispersion, log_ratio
-from reportgen.stats.verdict_test.judging import LARGE_RATIO, RARE_BELOW, Reason, Verdict, Verdicts
+from reportgen.stats.verdict_test.judging import (
+    FEWEST_IN_GROUP,
+    LARGE_RATIO,
+    RARE_BELOW,
+    Reason,
+    Verdict,
+    Verdicts,
+)
 from reportgen.stats.verdict_test.sample import Sample
 from reportgen.support.arrays import Array, batches, offsets_of, segment_maxima
 from reportgen.support.matrices import BLOCK_CELLS
 from reportgen.support.workers import Workers
 
 UNTESTED = "no documents in the reference"
-FEWEST_IN_GROUP = 5
 COPIES = "copies"
 """One more `Reason`: the plain counts owe the difference to repeated texts."""
 

@@ -10,11 +10,13 @@ from itertools import combinations
 from typing import Self
 
 import numpy as np
-from scipy import sparse, special
+from scipy import sparse
 
+from reportgen.stats.verdict_test.layout import log_choices
 from reportgen.stats.verdict_test.sample import Sample
 from reportgen.stats.verdict_test.tails import Tails, WordBlock
 from reportgen.support.arrays import Array, ratio
+from reportgen.support.matrices import adder
 
 MOST_DEALS = 50_000
 """Nine units against nine have 48,620."""
@@ -69,9 +71,8 @@ class EveryDeal:
     def floored(self, tails: Tails, block: WordBlock, inside: Array) -> Tails:
         """These tails, with no p below the share of all deals that lean as far. `inside` is rows × sides."""
         inside, sizes = inside[self.first_rows], np.bincount(self.circles)[:, None]
-        membership = sparse.csr_array((np.ones(len(inside)), (self.circles, np.arange(len(inside)))))
-        chosen = (membership @ inside).astype(int)
-        log_deals = -(np.log(sizes + 1) + special.betaln(chosen + 1, sizes - chosen + 1)).sum(axis=0)
+        chosen = (adder(self.circles, len(sizes)) @ inside).astype(int)
+        log_deals = log_choices(sizes, chosen).sum(axis=0)
         few = np.flatnonzero(log_deals <= np.log(MOST_DEALS))
         if not len(few):
             return tails

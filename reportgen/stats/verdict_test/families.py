@@ -110,7 +110,7 @@ class Rule:
         q[ranked] = np.minimum.accumulate(np.maximum(rate, two_sided[ranked])[::-1])[::-1]
         return np.clip(q, two_sided, 1)
 
-    def contenders(self, log_p: Array, priorities: Array, tally: Tally, slack: float = 1) -> Array:
+    def contenders(self, log_p: Array, priorities: Array, tally: Tally, slack: float) -> Array:
         """The places of the tests that decide which pass, even if every p were `slack` times as small."""
         places = np.arange(len(log_p))
         if self.correction is Correction.DISCOVERY:

@@ -16,6 +16,7 @@ from reportgen.stats.verdict_test.sample import Sample
 from reportgen.support.arrays import Array, Mapper, ratio
 
 RARE_BELOW = 20
+FEWEST_IN_GROUP = 5
 LARGE_RATIO = 1.5
 WORTH_THREADS = 1_200_000
 """With fewer cells, threads only wait for the interpreter. Each hundred dealt groups count as more cells."""
@@ -164,7 +165,9 @@ def _judge(
     critical = -special.ndtri(alpha / 2)
     # What a reader would take for a difference: a large ratio, or one that a test on tokens would report.
     by_tokens = ratio(abs(cells.count - uses * share) - 0.5, np.sqrt(uses * share * (1 - share)))
-    is_rare = (uses < RARE_BELOW) | (np.where(cells.lean >= 0, cells.count, cells.other_count) < 5)
+    is_rare = (uses < RARE_BELOW) | (
+        np.where(cells.lean >= 0, cells.count, cells.other_count) < FEWEST_IN_GROUP
+    )
     is_large = np.maximum(abs(plain), abs(cells.effect)) >= np.log2(LARGE_RATIO)
     is_striking = (cells.p <= alpha) | (is_large & (~is_rare | (by_tokens > critical) & (uses >= 10)))
     verdicts = _choose(

@@ -49,7 +49,7 @@ def shares(cells: Array, exposure: Array, inside: Inside) -> Array:
     return np.where(share > 1 - 1e-12, 1, share)
 
 
-def _log_choices(count: Array, chosen: Array) -> Array:
+def log_choices(count: Array, chosen: Array) -> Array:
     return -np.log1p(count) - special.betaln(count - chosen + 1, chosen + 1)
 
 
@@ -149,11 +149,11 @@ class Layout:
         """For each side, the log of the least p that so many units allow: one over the ways to deal them."""
         pool, blocks = self.pool, self.blocks
         pooled = inside if pool.merge is None else inside[pool.rows]
-        ways = _log_choices(
+        ways = log_choices(
             np.bincount(pool.cells)[:, None], _by_cell(pool.cells, np.ones(len(pool.cells)), pooled)
         )
         units_inside = (1 / np.bincount(pool.draws)[pool.draws]) @ pooled
-        floor = -np.minimum(ways.sum(axis=0), _log_choices(np.array(count_of(pool.draws)), units_inside))
+        floor = -np.minimum(ways.sum(axis=0), log_choices(np.array(count_of(pool.draws)), units_inside))
         if len(blocks.rows):
             exposure = lengths[blocks.rows]
             share = shares(blocks.cells, exposure, inside[blocks.rows])[blocks.cells]
