@@ -7,15 +7,22 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.machinery import ModuleSpec, PathFinder
+from importlib.util import LazyLoader
 from typing import Any
 
+_SELDOM_USED = ("numpy.f2py", "numpy.testing", "numpy.polynomial")
+"""SciPy asks NumPy for all of its submodules."""
 
-class _WithoutPandas(PathFinder):
+
+class _Sparing(PathFinder):
     """Arrow and scikit-learn import pandas wherever it is installed, only to check their arguments."""
 
     @classmethod
     def find_spec(cls, fullname: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
-        return None if fullname == "pandas" else super().find_spec(fullname, path, target)
+        spec = None if fullname == "pandas" else super().find_spec(fullname, path, target)
+        if spec and spec.loader and fullname in _SELDOM_USED:
+            spec.loader = LazyLoader(spec.loader)
+        return spec
 
 
 def _swap_finder(old: Any, new: Any) -> None:
@@ -41,8 +48,8 @@ def tuned(objects_per_scan: int = 200_000) -> Iterator[None]:
     # A thread that comes back from NumPy would otherwise wait 5 ms for one that runs Python.
     sys.setswitchinterval(0.0003)
     _reuse_memory()
-    _swap_finder(PathFinder, _WithoutPandas)
+    _swap_finder(PathFinder, _Sparing)
     try:
         yield
     finally:
-        _swap_finder(_WithoutPandas, PathFinder)
+        _swap_finder(_Sparing, PathFinder)

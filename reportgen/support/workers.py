@@ -1,8 +1,10 @@
 """Threads for array work and processes for Python work. Results never depend on how many there are."""
 
 import importlib
+import multiprocessing
 import os
 import signal
+import sys
 import threading
 import time
 from collections import deque
@@ -46,6 +48,11 @@ def _call(module: str, function: str | None, *arguments: Any) -> Any:
     return function and getattr(loaded, function)(*arguments)
 
 
+def _can_fork() -> bool:
+    """A fork spares starting three interpreters. It is safe only before any thread or library runs."""
+    return sys.platform == "linux" and threading.active_count() == 1 and "numpy" not in sys.modules
+
+
 def _done(result: Result) -> Future[Result]:
     future: Future[Result] = Future()
     future.set_result(result)
@@ -75,6 +82,7 @@ class Workers:
             # Unlike multiprocessing, loky needs no `__main__` guard in a user's script.
             self._pools[purpose] = loky.ProcessPoolExecutor(
                 {DRAWING: self.jobs - 1, TRAINING: 1}.get(purpose, self.jobs),
+                context=multiprocessing.get_context("fork") if _can_fork() else None,
                 initializer=_start_worker,
                 initargs=(os.getpid(),),
                 env={"OPENBLAS_NUM_THREADS": "1"},
