@@ -119,8 +119,14 @@ class Build:
 
         with contained(job.outcome):
             background = Background(self.workers)
-            context = analyse(study, corpus, self.workers, announce, background.draw)
-            background.write(context.tables())
+            context = analyse(
+                study,
+                corpus,
+                self.workers,
+                announce,
+                background.draw,
+                lambda each: background.write(each.tables()),
+            )
             report, job.summary = write_report(context), summarise(context)
             job.draft = draft_page(job.slug, report, write_record(context), background)
             job.outcome.excerpts, job.outcome.quoted_characters = (

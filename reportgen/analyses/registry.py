@@ -38,6 +38,7 @@ def analyse(
     workers: Workers,
     progress: Callable[[str], None] = lambda _: None,
     draw_ahead: Callable[[list[Block]], None] = lambda _: None,
+    on_finished: Callable[[Analysis], None] = lambda _: None,
 ) -> Context:
     """Lay the study's design over its counted documents, and run every analysis that is wanted."""
     whole, rows = study, study.design.rows
@@ -60,4 +61,5 @@ def analyse(
     for analysis in [each for each in wanted if succeeds(each, each.start)]:
         if succeeds(analysis, analysis.compute):
             context.finished.append(analysis)
+            on_finished(analysis)
     return context

@@ -73,20 +73,23 @@ class Stream:
         return column_of
 
     def _keys(
-        self, bounds: Array, row_keys: Array, column_of: Array, is_wanted: Array | None = None
+        self, bounds: Array, row_keys: Array, column_of: Array | None, is_wanted: Array | None = None
     ) -> Array:
         """For each use of a wanted term between these bounds, its stretch's key joined with its own."""
         of_rows, keys = np.repeat(row_keys, np.diff(bounds)), []
         for layer in self.layers:
             numbers = layer.read(bounds[0], bounds[-1])
             kept = slice(None) if is_wanted is None else np.flatnonzero(values_at(is_wanted, numbers))
-            keys.append(of_rows[kept] | values_at(column_of, numbers[kept]))
+            if column_of is None:
+                keys.append(of_rows[kept] | np.minimum(numbers[kept].view(np.uint32), self.term_count))
+            else:
+                keys.append(of_rows[kept] | values_at(column_of, numbers[kept]))
         return np.concatenate(keys) if len(keys) > 1 else keys[0]
 
     def count(self, starts: Array, workers: Workers, terms: Array | None = None) -> sparse.csr_array:
         """Stretches × terms, for the stretches between consecutive `starts`."""
         width = self.term_count if terms is None else len(terms)
-        column_of = self._columns(np.arange(width) if terms is None else terms, 0, np.uint32)
+        column_of = None if terms is None else self._columns(terms, 0, np.uint32)
         bits, count_type = width.bit_length(), _count_type(starts)
 
         def count_batch(batch: tuple[int, int]) -> Part:

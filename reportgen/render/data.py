@@ -18,16 +18,19 @@ from reportgen.version import VERSION
 FORMAT_VERSION = 1
 
 
-def _as_text(column: pa.Array) -> pa.Array:
+def _as_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
     """So that a spreadsheet does not run a cell as a formula."""
     if pa.types.is_dictionary(column.type):
-        return _as_text(column.dictionary).take(column.indices)
-    is_text = pa.types.is_string(column.type) or pa.types.is_large_string(column.type)
-    return pc.replace_substring_regex(column, r"^([=+\-@])", r"'\1") if is_text else column
+        column = column.cast(column.type.value_type)
+    if not (pa.types.is_string(column.type) or pa.types.is_large_string(column.type)):
+        return column
+    openings = pc.unique(pc.utf8_slice_codeunits(column, 0, 1)).to_pylist()
+    signs = "".join(f"\\{each}" for each in "=+-@" if each in openings)
+    return pc.replace_substring_regex(column, f"^([{signs}])", r"'\1") if signs else column
 
 
 def csv_file(table: pa.Table) -> bytes:
-    table = pa.table([_as_text(each.combine_chunks()) for each in table.columns], table.column_names)
+    table = pa.table(list(map(_as_text, table.columns)), table.column_names)
     file = io.BytesIO()
     file.write(",".join(table.column_names).encode() + b"\n")
     csv.write_csv(table, file, csv.WriteOptions(include_header=False, batch_size=8192))

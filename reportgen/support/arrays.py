@@ -56,6 +56,16 @@ def run_lengths(ordered: Array) -> tuple[Array, Array]:
     return ordered[starts[:-1]], np.diff(starts)
 
 
+def true_cells(is_true: Array) -> tuple[Array, ...]:
+    """`np.nonzero`, which is several times as slow on a table as on a row."""
+    places, indices = np.flatnonzero(is_true), []
+    for size in is_true.shape[:0:-1]:
+        above = places // size
+        indices.append(places - above * size)
+        places = above
+    return places, *indices[::-1]
+
+
 def ratio(top: Any, bottom: Any) -> Array:
     """top / bottom, and 0 where bottom is 0."""
     return np.divide(

@@ -31,9 +31,9 @@ def _swap_finder(old: Any, new: Any) -> None:
 
 def _reuse_memory() -> None:
     """Have glibc keep one heap, and keep what is freed: fresh pages cost more than most array operations."""
-    trim_threshold, mmap_threshold, arena_max = -1, -3, -8
+    trim_threshold, mmap_max, arena_max = -1, -4, -8
     if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
-        for option, value in ((trim_threshold, 2**27), (mmap_threshold, 2**25), (arena_max, 1)):
+        for option, value in ((trim_threshold, 2**27), (mmap_max, 0), (arena_max, 1)):
             mallopt(option, value)
 
 

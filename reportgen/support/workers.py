@@ -66,7 +66,7 @@ class Workers:
             raise Problem("jobs must be a whole number of cores, or -1 for all.")
         wanted = int(jobs or -1)
         self.jobs = wanted if wanted > 0 else max(1, min(loky.cpu_count() + 1 + wanted, MOST_JOBS))
-        self._threads = ThreadPoolExecutor(self.jobs)
+        self._threads, self._aside = ThreadPoolExecutor(self.jobs), ThreadPoolExecutor(1)
         self._pools: dict[str, Any] = {}
 
     def __enter__(self) -> Self:
@@ -74,6 +74,7 @@ class Workers:
 
     def __exit__(self, *_: object) -> None:
         self._threads.shutdown(cancel_futures=True)
+        self._aside.shutdown(cancel_futures=True)
         for pool in self._pools.values():
             pool.shutdown(kill_workers=True)
 
@@ -103,6 +104,10 @@ class Workers:
     def start(self, function: Callable[..., Result], *arguments: Any) -> Future[Result]:
         """Call a function in a thread. It gains time if it spends that outside the interpreter."""
         return self._threads.submit(function, *arguments) if self.jobs > 1 else _done(function(*arguments))
+
+    def alongside(self, function: Callable[..., Result], *arguments: Any) -> Future[Result]:
+        """`start`, for a function that hands out work to the threads itself, and so must not take one up."""
+        return self._aside.submit(function, *arguments) if self.jobs > 1 else _done(function(*arguments))
 
     def in_threads(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
         return map(function, items) if self.jobs == 1 else self._in_order(self._threads, function, items)

@@ -1,5 +1,6 @@
 """Count, measure and test every frequent enough term in each group that uses it more than the rest do."""
 
+from concurrent.futures import Future
 from dataclasses import replace
 
 import numpy as np
@@ -87,6 +88,10 @@ class Comparison:
             chi2_reported=benjamini_hochberg(measures["chi2_p"], self.tests) <= self.alpha,
         )
 
+    def _in_order(self, of_listed: dict[str, Array], groups: Array, places: Array) -> dict[str, Array]:
+        order = np.cumsum(self.listed).reshape(self.listed.shape)[groups, places] - 1
+        return {key: values.take(order) for key, values in of_listed.items()}
+
     def _with_chunks(self, result: KeywordResult) -> KeywordResult:
         if self.design.label_sets is not None:
             return result
@@ -101,13 +106,19 @@ class Comparison:
         blank = dict.fromkeys(_FROM_THE_TEST, np.full(len(order), np.nan))
         blank |= {"verdict": np.full(len(order), UNTESTED, object), "reason": np.full(len(order), "", object)}
         units, counts = self._units()
-        spread = spread_in_group(units.sample, counts, groups, places, self.workers)
-        return self._result(groups, places, blank | spread)
+        spread = spread_in_group(units.sample, counts, self.listed, self.workers)
+        return self._result(groups, places, blank | self._in_order(spread, groups, places))
 
     def judged(self, deals: int = 0) -> tuple[KeywordResult, Units, Array]:
         """The verdicts, with the units that they rest on and the placebo check's deals of these."""
         units, counts = self._units()
-        seed, sample = self.study.settings.seed, units.sample
+        seed, sample, workers = self.study.settings.seed, units.sample, self.workers
+        started: list[Future[tuple[dict[str, Array], list[int]]]] = []
+
+        def besides(dealt: Array) -> tuple[dict[str, Array], list[int]]:
+            spread = spread_in_group(sample, counts, self.listed, workers)
+            return spread, placebo.dealt_chi_squared(counts, sample, dealt, self.tests, self.alpha, workers)
+
         found = judge(
             counts,
             sample,
@@ -115,21 +126,20 @@ class Comparison:
             deals=deals,
             seed=seed,
             listed=self.listed,
-            mapper=self.workers.in_threads,
+            mapper=workers.in_threads,
+            on_idle=lambda dealt: started.append(workers.alongside(besides, dealt)),
         )
         groups, places = found.cells.groups, found.cells.columns
         more = verdict_columns(found, self.tally, bool(units.copies))
-        more |= spread_in_group(sample, counts, groups, places, self.workers)
         result = replace(
             self._result(groups, places, more),
             units=UnitSummary.of(units, found),
             workings=found.cells,
             adjustments=Adjustments.of(found),
         )
+        spread, by_chi2 = started[0].result()
+        result.measures.update(self._in_order(spread, groups, places))
         if deals and found.enough.any():
-            by_chi2 = placebo.dealt_chi_squared(
-                counts, sample, found.deals, self.tests, self.alpha, self.workers
-            )
             real = {"chi2": int(result.chi2_reported.sum()), "verdict": int(found.is_keyword.sum())}
             check = placebo.Placebo(real=real, shuffled={"chi2": by_chi2, "verdict": found.placebo})
             result = replace(result, placebo=check)

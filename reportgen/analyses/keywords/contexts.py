@@ -14,7 +14,7 @@ from reportgen.analyses.keywords.tally import members_of
 from reportgen.analyses.verdict.units import CHUNK_TOKENS
 from reportgen.counting.stream import BATCH_TOKENS, values_at
 from reportgen.report.quotes import SIDE_BYTES, Line, Quoter
-from reportgen.support.arrays import Array
+from reportgen.support.arrays import Array, offsets_of
 from reportgen.support.spool import Spool
 from reportgen.support.workers import Workers
 
@@ -27,6 +27,7 @@ MARKUP_BYTES = 16
 SOURCE_BYTES = 24
 WORD_BYTES = 14
 SHORTEST_SIDE = 16
+_DEPTH_BITS, _DRAW_BITS = 16, 27
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,8 +62,10 @@ def _sample_uses(words: Words, chances: Array, leading: Array, workers: Workers)
     # A use is found in its text by counting from its passage's start, so the thousands of further words
     # take the nearest ones first. The leading words' uses stay in random order.
     depth = places - corpus.passage_starts[corpus.passage_starts.searchsorted(places, side="right") - 1]
-    order = np.lexsort((generator.random(len(found)), np.where(np.isin(found, leading), 0, depth), found))
-    return places[order], np.searchsorted(found[order], np.arange(len(chances)))
+    depth = np.where(np.isin(found, leading), 0, np.minimum(depth, 2**_DEPTH_BITS - 1))
+    keys = (np.cumsum(chances > 0).take(found) << _DEPTH_BITS | depth) << _DRAW_BITS
+    order = np.argsort(keys | (generator.random(len(found)) * 2**_DRAW_BITS).astype(np.int64), kind="stable")
+    return places[order], offsets_of(np.bincount(found, minlength=len(chances) - 1))
 
 
 class _Concordance:
@@ -76,7 +79,6 @@ class _Concordance:
         chances, uses = np.zeros(self.corpus.term_count), self.result.measures["count"][rows]
         np.maximum.at(chances, self.terms[rows], CANDIDATES / np.maximum(uses, 1))
         self.positions, self.firsts = _sample_uses(words, chances, self.terms[rows[:FURTHER_WORDS]], workers)
-        self.documents = np.searchsorted(self.corpus.starts, self.positions, side="right") - 1
         members = members_of(words.study.design)
         self.is_member, self.is_lone = members.toarray(), np.diff(members.indptr) == 1
         self.lines: dict[int, list[Line]] = defaultdict(list)
@@ -87,9 +89,9 @@ class _Concordance:
         term, group, seen = self.terms.item(row), self.result.groups.item(row), set()
         if group >= len(self.is_member) or self.corpus.is_private[term]:  # a reference list has no text
             return
-        for use in range(self.firsts.item(term), self.firsts.item(term + 1)):
-            if self.is_member[group, document := self.documents.item(use)]:
-                position, copy_of = self.positions.item(use), self.corpus.first_near_copy.item(document)
+        for position in self.positions[self.firsts.item(term) : self.firsts.item(term + 1)].data:
+            if self.is_member[group, document := self.corpus.document_at(position)]:
+                copy_of = self.corpus.first_near_copy.item(document)
                 if (source := position // CHUNK_TOKENS if self.is_lone[group] else copy_of) not in seen:
                     seen.add(source)
                     yield position

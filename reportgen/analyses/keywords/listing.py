@@ -51,6 +51,9 @@ def listing_of(result: KeywordResult, group: int) -> Listing:
     rows = np.arange(ranked.start, ranked.stop)
 
     def best(among: Array, scores: Array) -> list[int]:
+        if len(scores) > classic:
+            is_near = ~(scores < -np.partition(-scores, classic)[classic])
+            among, scores = among[is_near], scores[is_near]
         return among[np.lexsort((-measures["chi2"][among], -scores))[:classic]].tolist()
 
     keywords = int(result.is_keyword[rows].sum())

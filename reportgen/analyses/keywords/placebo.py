@@ -1,5 +1,6 @@
 """The classic tests on the placebo check's deals, where units have gone to the groups at random."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,11 +12,12 @@ from reportgen.stats.corrections import benjamini_hochberg
 from reportgen.stats.groupings import Groupings
 from reportgen.stats.keyness import Counts, chi_squared_critical, chi_squared_test
 from reportgen.stats.verdict_test.sample import Sample
-from reportgen.support.arrays import Array, segment_sums
+from reportgen.support.arrays import Array, segment_sums, true_cells
 from reportgen.support.matrices import word_blocks
 from reportgen.support.workers import Workers
 
 DEALS = 20
+_SIFTINGS = 2
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,24 +32,25 @@ def discoveries(p: Array, tests: int, alpha: float) -> int:
     return int((benjamini_hochberg(p[p <= alpha], tests) <= alpha).sum())
 
 
-class Discoveries:
-    """Gathers the deals' p-values block by block, and counts how many pass in each deal."""
-
-    def __init__(self, deal_count: int, tests: int, alpha: float) -> None:
-        self._tests, self._alpha = tests, alpha
-        self._small = [[np.zeros(0)] for _ in range(deal_count)]
-
-    def add(self, deals: Array, p: Array) -> None:
-        for deal, small in enumerate(self._small):
-            small.append(p[deals == deal])
-
-    def counts(self) -> list[int]:
-        return [discoveries(np.concatenate(each), self._tests, self._alpha) for each in self._small]
+def discoveries_by_deal(
+    found: Iterable[tuple[Array, Array]], deal_count: int, tests: int, alpha: float
+) -> list[int]:
+    """How many pass in each deal, from blocks of deals and p-values. Those above α can be left out."""
+    blocks = [(np.zeros(0, int), np.zeros(0)), *found]
+    # None passes unless its p is within α·k/tests, where k is its deal's number of candidates.
+    for _ in range(_SIFTINGS):
+        candidates = sum(np.bincount(deals, minlength=deal_count) for deals, _ in blocks)
+        limits = candidates * (1.001 * alpha / tests)
+        blocks = [(deals[own := p <= limits.take(deals)], p[own]) for deals, p in blocks]
+    deals, p = map(np.concatenate, zip(*blocks, strict=True))
+    return [discoveries(p[deals == deal], tests, alpha) for deal in range(deal_count)]
 
 
 def dealt_chi_squared(
     counts: sparse.csc_array, sample: Sample, deals: Array, tests: int, alpha: float, workers: Workers
 ) -> list[int]:
+    if not len(deals):
+        return []
     tokens = float(sample.lengths.sum())
     groupings = Groupings(
         deals, sample.group_count, np.int32 if tokens < 2**31 else np.int64, sample.label_sets
@@ -59,14 +62,14 @@ def dealt_chi_squared(
         table, totals = groupings.sums(block), segment_sums(block.data, block.indptr)
         rate = totals[:, None, None] / tokens
         # Only cells that pass uncorrected can count.
-        terms, dealt, groups = np.nonzero(table > rate * sizes + np.sqrt(rate * (1 - rate)) * deviations)
+        terms, dealt, groups = true_cells(table > rate * sizes + np.sqrt(rate * (1 - rate)) * deviations)
         uses, size = table[terms, dealt, groups], sizes[dealt, groups]
-        return dealt, chi_squared_test(Counts.of(uses, totals[terms] - uses, size, tokens - size))
+        return dealt.astype(np.int16), chi_squared_test(
+            Counts.of(uses, totals[terms] - uses, size, tokens - size)
+        )
 
-    found = Discoveries(len(deals), tests, alpha)
-    for each in workers.in_threads(test, word_blocks(counts, sizes.size)):
-        found.add(*each)
-    return found.counts()
+    found = workers.in_threads(test, word_blocks(counts, sizes.size))
+    return discoveries_by_deal(found, len(deals), tests, alpha)
 
 
 def deals_of_chunks(units: Units, deals: Array, chunks: Chunks) -> Array:

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import sparse
 
-from reportgen.analyses.keywords.placebo import Discoveries
+from reportgen.analyses.keywords.placebo import discoveries_by_deal
 from reportgen.stats.groupings import Groupings
 from reportgen.stats.keyness import chi_squared_critical
 from reportgen.stats.mann_whitney import ChunkRanks
-from reportgen.support.arrays import Array
+from reportgen.support.arrays import Array, true_cells
 from reportgen.support.matrices import word_blocks
 from reportgen.support.workers import Workers
 
@@ -36,14 +36,14 @@ def mann_whitney(
         excess = ranks.excess(groupings, sizes)
         terms, groups = np.indices(excess[:, 0].shape).reshape(2, -1)
         real = ranks.p(excess[:, 0].ravel(), sizes[0, groups], terms).reshape(-1, group_count)
-        terms, dealt, groups = np.nonzero(excess[:, 1:] > ranks.spread[:, None, None] * least_excess[1:])
+        terms, dealt, groups = true_cells(excess[:, 1:] > ranks.spread[:, None, None] * least_excess[1:])
         p = ranks.p(excess[terms, dealt + 1, groups], sizes[dealt + 1, groups], terms)
-        return real, dealt[p <= alpha], p[p <= alpha]
+        is_small = p <= alpha
+        return real, dealt.compress(is_small).astype(np.int16), p.compress(is_small)
 
-    parts, found = [], Discoveries(len(labellings) - 1, tests, alpha)
+    found: list[tuple[Array, Array, Array]] = []
     for some in counts:
-        for real, *dealt in workers.in_threads(test, word_blocks(some, sizes.size)):
-            parts.append(real)
-            found.add(*dealt)
+        found += workers.in_threads(test, word_blocks(some, sizes.size))
         del some  # before the next is counted
-    return np.concatenate(parts), found.counts()
+    by_chance = discoveries_by_deal((each[1:] for each in found), len(labellings) - 1, tests, alpha)
+    return np.concatenate([each[0] for each in found]), by_chance

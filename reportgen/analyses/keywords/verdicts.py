@@ -20,7 +20,7 @@ from reportgen.stats.verdict_test.judging import (
     Verdicts,
 )
 from reportgen.stats.verdict_test.sample import Sample
-from reportgen.support.arrays import Array, batches, offsets_of, segment_maxima
+from reportgen.support.arrays import Array, batches, offsets_of, segment_maxima, true_cells
 from reportgen.support.matrices import BLOCK_CELLS
 from reportgen.support.workers import Workers
 
@@ -76,13 +76,14 @@ def _spread(by_word: sparse.csr_array, to_units: sparse.csr_array, sizes: Array,
 
 
 def spread_in_group(
-    sample: Sample, counts: sparse.csc_array, groups: Array, terms: Array, workers: Workers
+    sample: Sample, counts: sparse.csc_array, listed: Array, workers: Workers
 ) -> dict[str, Array]:
-    """For each cell: DP over the group's units, how many of them use the term, and the most uses in one."""
+    """For each listed cell: DP over the group's units, how many use the term, and the most uses in one."""
+    groups, terms = true_cells(listed)
     by_word, spread = counts.T, np.zeros((3, len(terms)))
     for group in np.unique(groups):
         rows, own = np.flatnonzero(sample.inside(group)), np.flatnonzero(groups == group)
-        own, owners = own[np.argsort(terms[own])], np.unique(sample.units[rows], return_inverse=True)[1]
+        owners = np.unique(sample.units[rows], return_inverse=True)[1]
         sizes = np.bincount(owners, sample.lengths[rows])
         links = np.ones(len(rows), np.int32), (rows.astype(np.int32), owners.astype(np.int32))
         to_units = sparse.csr_array(links, (len(sample.lengths), len(sizes)))

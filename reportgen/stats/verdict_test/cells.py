@@ -9,7 +9,7 @@ from reportgen.stats import SMALLEST_P
 from reportgen.stats.verdict_test.effects import rate_ratio
 from reportgen.stats.verdict_test.layout import shares
 from reportgen.stats.verdict_test.tails import Tails, WordBlock
-from reportgen.support.arrays import Array, Mapper, ratio, segment_sums
+from reportgen.support.arrays import Array, Mapper, ratio, segment_sums, true_cells
 from reportgen.support.matrices import product, with_values
 
 _ENDS = {"groups": 1, "share": 1, "effect": 0, "excess": 0}
@@ -114,7 +114,7 @@ def measure(
     lean = uses_more(counts[:, :-1], counts[:, -1:] - counts[:, :-1], tokens[:-1], tokens[-1] - tokens[:-1])
     is_kept = (lean > 0) | (tails.excess > 0) | wanted
     is_kept[:, groups == 0] |= lean[:, groups == 0] == 0
-    words, sides = np.nonzero(is_kept)
+    words, sides = true_cells(is_kept)
 
     def on_each_side(table: Array) -> tuple[Array, Array]:
         return table[words, sides], table[words, -1] - table[words, sides]

@@ -1,8 +1,9 @@
 """What the test finds on dealt labels, of which only the number of keywords is wanted.
 
 Most of a deal's time would go on the tails of words that are far from passing. So in a large study those
-within ROUGH_UP_TO standard deviations keep the normal curve's tail. If a deal has so many keywords that
-such a word could matter, the deals are tested again in full.
+within ROUGH_UP_TO standard deviations keep the normal curve's tail, as do those with too few users to have
+a smaller p than these. If a deal has so many keywords that such a word could matter, the deals are tested
+again in full.
 """
 
 from dataclasses import dataclass, field
@@ -21,11 +22,19 @@ FEWEST_TESTS, FEWEST_ROWS = 2000, 100
 """In a smaller study a second run would be the rule."""
 TYPICAL_ERROR, WORST_ERROR = 4, 16
 """Bounds on how many times too large a rough p is: for the bulk of them, and for any one."""
+LEAST_ROUGH = float(special.log_ndtr(-ROUGH_UP_TO) - np.log(WORST_ERROR))
+"""The log of the least true p, over its weight, of a word whose tail is rough."""
 
 
 def can_be_rough(rule: Rule, sample: Sample) -> bool:
     is_large = rule.tests >= FEWEST_TESTS and len(sample.lengths) >= FEWEST_ROWS
     return is_large and rule.correction is Correction.DISCOVERY
+
+
+def rough_reach(log_least: Array, priorities: Array, deals: "list[Deal]") -> Array:
+    """Words × sides: up to which z the tail is rough."""
+    weights = priorities[:, None] if all(each.tally.has_priorities for each in deals) else 1
+    return np.where(log_least >= LEAST_ROUGH + np.log(weights), np.inf, ROUGH_UP_TO)
 
 
 def claim(columns: Array, groups: Array, is_more: Array, group_count: int) -> Array:
@@ -63,8 +72,8 @@ class Deal:
         log_p, claims = np.concatenate(self.log_p), np.concatenate(self.claims)
         priorities = of_words.take(claims // (2 * sample.group_count))
         near = rule.contenders(log_p, priorities, self.tally, slack=TYPICAL_ERROR)
-        least_rough = special.log_ndtr([-ROUGH_UP_TO]) - np.log(WORST_ERROR)
-        if is_rough and rule.would_pass(least_rough, np.ones(1), self.tally, TYPICAL_ERROR * len(near)):
+        beside = TYPICAL_ERROR * len(near)
+        if is_rough and rule.would_pass(np.array([LEAST_ROUGH]), np.ones(1), self.tally, beside):
             return None
         passing = near[rule.corrected(log_p[near], priorities[near], self.tally) <= rule.alpha]
         columns, groups, is_more = np.unravel_index(claims[passing], (len(of_words), sample.group_count, 2))

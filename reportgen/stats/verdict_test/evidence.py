@@ -10,7 +10,7 @@ from scipy import sparse
 
 from reportgen.stats import SMALLEST_P
 from reportgen.stats.verdict_test.cells import Measured, measure
-from reportgen.stats.verdict_test.deals import ROUGH_UP_TO, Deal, can_be_rough, claim
+from reportgen.stats.verdict_test.deals import Deal, can_be_rough, claim, rough_reach
 from reportgen.stats.verdict_test.exact import EveryDeal
 from reportgen.stats.verdict_test.families import Correction, Rule, Tally, priority
 from reportgen.stats.verdict_test.layout import Inside, Layout
@@ -19,7 +19,7 @@ from reportgen.stats.verdict_test.sides import Sides
 from reportgen.stats.verdict_test.tails import NORMAL_UP_TO, Tails, WordBlock
 from reportgen.stats.verdict_test.unequal import length_ratio
 from reportgen.stats.verdict_test.weights import alike_words, burstiness
-from reportgen.support.arrays import Array, Mapper
+from reportgen.support.arrays import Array, Mapper, true_cells
 from reportgen.support.matrices import dense
 
 
@@ -78,8 +78,9 @@ class _Comparison:
         self, deals: list[Deal], block: WordBlock, tails: Tails, columns: Array, groups: Array
     ) -> None:
         """Each side belongs to one of `deals`, and is one of `groups`."""
-        sides, words = np.nonzero((~tails.is_quiet & (self.rule.both_ways | (tails.excess > 0))).T)
-        log_p = tails.log_p(words, sides, ROUGH_UP_TO if self.is_rough else NORMAL_UP_TO)
+        sides, words = true_cells((~tails.is_quiet & (self.rule.both_ways | (tails.excess > 0))).T)
+        reach = rough_reach(tails.log_least, block.priorities, deals) if self.is_rough else NORMAL_UP_TO
+        log_p = tails.log_p(words, sides, reach)
         claims = claim(columns[words], groups[sides], tails.excess[words, sides] > 0, self.group_count)
         for deal, its_sides in groupby(range(len(deals)), deals.__getitem__):
             first, *others = its_sides

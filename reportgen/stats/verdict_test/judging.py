@@ -1,5 +1,6 @@
 """A verdict, a reason and a rank for each cell."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
 from itertools import count
@@ -223,6 +224,7 @@ def judge(
     seed: int = 0,
     listed: Array | None = None,
     mapper: Mapper = map,
+    on_idle: Callable[[Array], object] = lambda _: None,
 ) -> Verdicts:
     """Test each column of `counts` (rows × columns) for each group against the rest.
 
@@ -231,6 +233,7 @@ def judge(
     `listed`, groups × columns, chooses other cells to list, and changes no number.
     `deals` repeats the whole test so many times on labels dealt at random.
     `mapper` takes the blocks of words: `Workers.in_threads` gives the same results on several cores.
+    `on_idle` is called once with the deals, when the rest of the test will keep only one core busy.
 
     >>> counts = sparse.csr_array([[3, 5]] * 10 + [[0, 5]] * 10)
     >>> found = judge(counts, Sample.of(np.full(20, 100), np.repeat([0, 1], 10)))
@@ -242,6 +245,10 @@ def judge(
     tests = counts.shape[1] * (1 if sample.is_two_sided else sample.group_count)
     rule = Rule(alpha=alpha, correction=correction, is_two_sided=sample.is_two_sided, tests=tests)
     dealt, work = sample.deal(deals, seed), counts.nnz * (1 + deals * sample.group_count / 100)
-    mapper = mapper if work >= WORTH_THREADS else map
-    evidence = weigh_evidence(counts, sample, dealt, rule, listed, mapper)
+    if work < WORTH_THREADS:
+        on_idle(dealt)
+        mapper, evidence = map, weigh_evidence(counts, sample, dealt, rule, listed)
+    else:
+        evidence = weigh_evidence(counts, sample, dealt, rule, listed, mapper)
+        on_idle(dealt)
     return _judge(evidence, sample, dealt, rule, listed, mapper)

@@ -68,11 +68,11 @@ class Tails:
         ]
         return [np.sum([part.moment(*each) for part in self.parts], axis=0) for each in factors]
 
-    def log_p(self, words: Array, sides: Array, normal_up_to: float = NORMAL_UP_TO) -> Array:
+    def log_p(self, words: Array, sides: Array, normal_up_to: float | Array = NORMAL_UP_TO) -> Array:
         """The log of these cells' one-sided p, on the side to which each leans."""
         cells = words * self.excess.shape[1] + sides
         z = self.z.take(cells)
-        far = np.flatnonzero(z > normal_up_to)
+        far = np.flatnonzero((self.z > normal_up_to).take(cells))
         if len(far):
             z[far] = self._deviates(words[far], sides[far], z[far])
         floor = np.maximum(self.log_least.take(cells), self.log_scarcity.take(cells))
