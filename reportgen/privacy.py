@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import count
 
 # Only ASCII counts as a neighbour, so that an address inside Chinese text is still found.
@@ -42,6 +43,7 @@ _PRIVATE = re.compile(rf"{ADDRESS.pattern}|{_NUMBER}")
 # The same for text without an address, where most places can be passed over at a glance.
 _PRIVATE_NUMBER = re.compile(rf"(?=[+(\d]|[A-Za-z]{{2}}\d)(?:{_NUMBER})")
 _MAY_BE_NUMBER = re.compile(r"\d(?:(?:\D{0,5}\d){6}|(?<=0)x|(?<=bc1))")
+_NOT_DIGITS = bytes(range(128)).translate(None, b"0123456789")
 YEAR = r"(?:1[5-9]|20)\d\d"
 _OTHER_NUMBERS = (
     rf"{YEAR}(?:\D{{1,3}}{YEAR})*(?:\D{{1,3}}\d\d?){{0,3}}",  # years, and dates with the year first
@@ -73,13 +75,20 @@ def _link_spans(text: str) -> Iterator[tuple[int, int, str]]:
                 yield *part.span(), QUERY
 
 
+def _may_have_number(text: str) -> bool:
+    """Counting ASCII digits takes a tenth of the time of the search."""
+    if text.isascii() and len(text.encode().translate(None, _NOT_DIGITS)) < 7:
+        return "0x" in text or "bc1" in text
+    return bool(_MAY_BE_NUMBER.search(text))
+
+
 def private_spans(text: str) -> list[tuple[int, int, str]]:
     """Each private stretch in order, with its kind."""
     spans = list(_link_spans(text))
     for start, stop, _ in spans:
         text = text[:start] + "\n" * (stop - start) + text[stop:]
     has_address = "@" in text or "at)" in text or "at]" in text or "＠" in text
-    if has_address or _MAY_BE_NUMBER.search(text):
+    if has_address or _may_have_number(text):
         found = (_PRIVATE if has_address else _PRIVATE_NUMBER).finditer(text)
         spans += [(*match.span(), kind) for match in found if (kind := _kind(match))]
     return sorted(spans)
@@ -104,6 +113,7 @@ def mask(text: str) -> str:
     return replace_spans(text, private_spans(text))
 
 
+@lru_cache(2**16)
 def mask_name(path: str) -> str:
     """Most numbers in file names are ids and dates, so only those with an unmistakable shape are masked."""
     if _MAY_BE_NUMBER.search(path) or "+" in path:

@@ -170,7 +170,7 @@ def test_the_classic_tests_count_on_each_deal_what_scipy_counts(group_count):
 
     matrix = sparse.csc_array(counts)
     with Workers(1) as workers:
-        by_deal = dealt_chi_squared(matrix, sample, deals, tests, alpha, workers)
+        by_deal = dealt_chi_squared(matrix, sample, deals, tests, alpha, map)
         labellings, in_parts = np.vstack([sample.labels, deals]), iter([matrix[:, :5], matrix[:, 5:]])
         _, found = mann_whitney(in_parts, labellings, group_count, tests, alpha, workers)
     assert by_deal == [reported(each, by_chi2) for each in deals]

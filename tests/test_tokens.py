@@ -10,7 +10,7 @@ from icu4py.breakers import WordBreaker
 
 from reportgen.counting import count as counting
 from reportgen.counting import phrases, pieces, stream
-from reportgen.counting.tokenizers.words import Words
+from reportgen.counting.tokenizers.words import _PLAIN_PIECE, Words
 from reportgen.model.audit import Audit
 from reportgen.problems import Problem
 from reportgen.reading.word_lists import read_reference, read_stop_words
@@ -148,6 +148,12 @@ def test_every_token_is_found_again_in_its_text(tiny_batches, tokenizer, texts):
         assert before + word + after == corpus.tokenizer.readable(
             texts[-1 - corpus.document_at(position)].strip()
         )
+
+
+@given(st.from_regex(_PLAIN_PIECE, fullmatch=True))
+def test_a_plain_piece_is_cut_where_unicode_cuts_it(piece):
+    found = [piece[lead : len(piece) - trail] for lead, trail in Words().margins(piece)]
+    assert found == [each for each in WordBreaker(piece, "en") if any(map(str.isalnum, each))]
 
 
 def test_the_text_around_a_stretch(tiny_batches):

@@ -155,22 +155,30 @@ class Corpus:
         is_stop[self.word_count :] |= is_stop[self.phrases[:, 0]] | is_stop[lasts]
         return is_stop
 
-    def document_at(self, position: int) -> int:
-        return bisect_right(self.starts.data, position) - 1
+    @cached_property
+    def _bounds(self) -> tuple[memoryview, memoryview, memoryview, memoryview]:
+        """Views, which give one number several times as fast as arrays do."""
+        return self.starts.data, self.first_passage.data, self.passage_starts.data, self.passage_bytes.data
 
-    def _place(self, position: int) -> Place:
-        passage = bisect_right(self.passage_starts.data, position) - 1
-        start, stop = self.passage_bytes[passage].tolist()
-        return self.locator.find(start, stop, position - self.passage_starts.item(passage))
+    def document_at(self, position: int) -> int:
+        return bisect_right(self._bounds[0], position) - 1
 
     def text_around(self, start: int, stop: int, reach: int = 200) -> tuple[str, str, str]:
         """The text before, of and after these tokens of one document. Nothing in it is masked."""
-        first = self._place(int(start))
-        last = first if stop == start + 1 else self._place(int(stop) - 1)
-        document, margin = self.document_at(start), reach * (_BYTES_PER_CHARACTER if self.is_tagged else 4)
-        opening = max(first.start - margin, self.passage_bytes.item(self.first_passage.item(document), 0))
-        close = min(last.stop + margin, self.passage_bytes.item(self.first_passage.item(document + 1) - 1, 1))
-        data = self.locator.texts.bytes.raw(opening, close)
+        starts, first_passage, passage_starts, passage_bytes = self._bounds
+        document = bisect_right(starts, start := int(start)) - 1
+        own = first_passage[document], first_passage[document + 1]
+
+        def place(position: int) -> Place:
+            passage = bisect_right(passage_starts, position, *own) - 1
+            token = position - passage_starts[passage]
+            return self.locator.find(passage_bytes[passage, 0], passage_bytes[passage, 1], token)
+
+        first = place(start)
+        last = first if stop == start + 1 else place(int(stop) - 1)
+        margin = reach * (_BYTES_PER_CHARACTER if self.is_tagged else 4)
+        opening = max(first.start - margin, passage_bytes[own[0], 0])
+        data = self.locator.texts.bytes.raw(opening, min(last.stop + margin, passage_bytes[own[1] - 1, 1]))
         a, b = first.start - opening, last.stop - opening
         parts = (
             data[:a].decode(errors="ignore"),

@@ -1,6 +1,7 @@
 """The record of how a study's files were read."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from hashlib import sha256
 
 
@@ -52,6 +53,8 @@ class Audit:
             files.setdefault(encoding, []).append(file)
         return files
 
+    @cached_property
     def input_hash(self) -> str:
+        """Ask only once every file is read."""
         listing = "".join(f"{digest}  {name}\n" for name, digest in sorted(self.hashes.items()))
         return sha256(listing.encode(errors="replace")).hexdigest()

@@ -53,8 +53,9 @@ def read_bytes(root: str, name: str) -> tuple[bytes, str]:
     """A file's content, unpacked if it is gzipped, and the SHA-256 of the file as stored."""
     try:
         with open(os.path.join(root, name), "rb", buffering=0) as file:
-            limits.check_size(name, os.fstat(file.fileno()).st_size, limits.FILE_BYTES, "file size")
-            data = file.readall()
+            limits.check_size(name, size := os.fstat(file.fileno()).st_size, limits.FILE_BYTES, "file size")
+            data = file.read(size + 1)  # `readall` alone makes three more calls to the system
+            data += b"" if len(data) == size else file.readall()
     except OSError as error:
         with parsing(name, "a member of a zip archive"):
             member = read_member(os.path.join(root, name))
@@ -146,12 +147,12 @@ def decoded(name: str, data: bytes, encoding: str | None = None, is_html: bool =
     """The text, and the encoding that it was read in: the one given, or else the one detected."""
     encoding = None if encoding and _is_plainly_utf8(data) else encoding
     text, used = _as_told(name, data, encoding) if encoding else _as_detected(name, data, is_html)
-    if "\0" in text:
+    if b"\0" in data and "\0" in text:  # bytes are far quicker to search
         line = _line_after(text.partition("\0")[0])
         raise Problem(
             f"{name}: not text, since line {line} holds binary data. Save it as UTF-8 text, or move it away."
         )
-    if codecs.lookup(used).name == "iso8859-1":
+    if used != UTF8 and codecs.lookup(used).name == "iso8859-1":
         text = text.translate(_WINDOWS_EXTRAS)
     text = text.removeprefix("\ufeff")
     return Decoded(text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text, used)

@@ -1,6 +1,5 @@
 """Self-contained HTML pages."""
 
-import json
 import re
 from base64 import b64encode
 from collections.abc import Mapping
@@ -12,7 +11,7 @@ from markupsafe import Markup, escape
 
 from reportgen.render import theme
 from reportgen.report.charts import PALETTE
-from reportgen.report.document import Block, Downloads, Report, Widget, walk
+from reportgen.report.document import Block, Downloads, Report, Widget, walk, widget_json
 from reportgen.report.prose import Prose
 from reportgen.report.templates import asset, cited_entries, environment, reference_line
 from reportgen.report.text import plain, spans
@@ -95,9 +94,7 @@ def _inline_svg(svg: bytes, name: str, alt: str) -> Markup:
 
 
 def _embedded_json(data: Mapping[str, Any]) -> Markup:
-    return Markup(
-        json.dumps(data, ensure_ascii=False, separators=(",", ":"), allow_nan=False).replace("<", "\\u003c")
-    )
+    return Markup(widget_json(data).decode())
 
 
 @cache

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
+import msgspec
+
 from reportgen.report.charts import Chart
 from reportgen.report.numbers import MISSING
 
@@ -81,6 +83,11 @@ class Widget:
     data: dict[str, Any]
     fallback: list["Block"]
     """What stands in for it in Markdown, in print and without JavaScript."""
+
+
+def widget_json(data: Mapping[str, Any]) -> bytes:
+    """A widget's data as the page holds it, where nothing can close its script."""
+    return msgspec.json.encode(data, enc_hook=lambda value: value.tolist()).replace(b"<", b"\\u003c")
 
 
 @dataclass(frozen=True)

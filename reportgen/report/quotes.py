@@ -37,7 +37,8 @@ def _squeeze(text: str) -> str:
 
 def _head(text: str, size: int) -> str:
     """At most `size` bytes, so that scripts with dense characters quote no more, ending at a word if near."""
-    kept = text.encode()[:size].decode(errors="ignore")
+    kept = text[:size]
+    kept = kept if kept.isascii() else kept.encode()[:size].decode(errors="ignore")
     if kept == text:
         return text
     whole = kept.rpartition(" ")[0]

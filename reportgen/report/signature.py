@@ -42,5 +42,5 @@ def signature(study: Study) -> str:
     }
     if rest := {key: value for key, value in changed.items() if key not in (*shown, "title", "quotes")}:
         shown["other-settings"] = _digest(rest)
-    shown["input"] = study.audit.input_hash()[:12]
+    shown["input"] = study.audit.input_hash[:12]
     return " | ".join([f"reportgen {VERSION}", *(f"{key.replace('_', '-')}:{shown[key]}" for key in shown)])

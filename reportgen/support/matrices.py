@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import DTypeLike
 from scipy import sparse
 
-from reportgen.support.arrays import Array, Mapper, batches, offsets_of, ranges
+from reportgen.support.arrays import Array, batches, offsets_of, ranges
+from reportgen.support.workers import Mapper
 
 BLOCK_CELLS = 500_000
 Part = tuple[Array, Array, Array]

@@ -21,6 +21,8 @@ from reportgen.support.process import tuned
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
+"""`map`, or its like in threads. Results keep their order."""
 # Each one costs memory, and past this many the serial stages dominate.
 MOST_JOBS = 8
 AHEAD = 3
@@ -68,11 +70,13 @@ class Workers:
         self.jobs = wanted if wanted > 0 else max(1, min(loky.cpu_count() + 1 + wanted, MOST_JOBS))
         self._threads, self._aside = ThreadPoolExecutor(self.jobs), ThreadPoolExecutor(1)
         self._pools: dict[str, Any] = {}
+        self._is_closed = False
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self._is_closed = True
         self._threads.shutdown(cancel_futures=True)
         self._aside.shutdown(cancel_futures=True)
         for pool in self._pools.values():
@@ -105,9 +109,24 @@ class Workers:
         """Call a function in a thread. It gains time if it spends that outside the interpreter."""
         return self._threads.submit(function, *arguments) if self.jobs > 1 else _done(function(*arguments))
 
-    def alongside(self, function: Callable[..., Result], *arguments: Any) -> Future[Result]:
-        """`start`, for a function that hands out work to the threads itself, and so must not take one up."""
-        return self._aside.submit(function, *arguments) if self.jobs > 1 else _done(function(*arguments))
+    def alongside(self, work: Callable[[Mapper], Result]) -> Callable[[], Result]:
+        """Start work on one spare core. Call what is returned to wait for it, and its mapper takes all."""
+        is_awaited = threading.Event()
+
+        def mapper(function: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[Any]:
+            rest = iter(items)
+            for item in rest:
+                yield function(item)
+                if is_awaited.is_set() or self._is_closed:
+                    break
+            yield from self.in_threads(function, rest)
+
+        def wait() -> Result:
+            is_awaited.set()
+            return running.result()
+
+        running = self._aside.submit(work, mapper) if self.jobs > 1 else _done(work(map))
+        return wait
 
     def in_threads(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
         return map(function, items) if self.jobs == 1 else self._in_order(self._threads, function, items)

@@ -13,9 +13,16 @@ from reportgen.report.document import Chapter
 class InventoryAnalysis(Analysis):
     key, prose = "input", "inventory"
 
-    def compute(self) -> None:
+    def start(self) -> None:
+        """It needs nothing from the others, so it can fill the time that they spend waiting."""
+        self._wait = self.context.workers.alongside(lambda _: self._take())
+
+    def _take(self) -> None:
         self.result = take_inventory(self.study, self.context.corpus)
-        self.audit = published_audit(self.study)
+        self.audit, self._hash = published_audit(self.study), self.study.audit.input_hash
+
+    def compute(self) -> None:
+        self._wait()
 
     def _groups(self) -> list[dict[str, Any]]:
         types: list[Any] = self.result.types or [None] * len(self.result.groups)
@@ -46,7 +53,7 @@ class InventoryAnalysis(Analysis):
                 "filters": list(map(asdict, self.study.design.filters)),
                 "filtered_out": self.study.design.filtered_out,
                 "remarks": audit.remarks,
-                "sha256": self.study.audit.input_hash(),
+                "sha256": self._hash,
                 "files": audit.hashes,
             },
         }

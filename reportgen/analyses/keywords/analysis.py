@@ -9,9 +9,10 @@ import pyarrow as pa
 
 from reportgen.analyses.base import Analysis, NotApplicable
 from reportgen.analyses.keywords.compute import Comparison
-from reportgen.analyses.keywords.contexts import find_contexts
+from reportgen.analyses.keywords.contexts import along_text, with_lines
 from reportgen.analyses.keywords.explorer.section import explorer_section, frequency_plot
-from reportgen.analyses.keywords.page.checks import checks_section
+from reportgen.analyses.keywords.page.checks import checks_section, checks_with_figures
+from reportgen.analyses.keywords.page.concordance import strips_figure
 from reportgen.analyses.keywords.page.ranking import ranking_section
 from reportgen.analyses.keywords.page.strata import only_without_strata, strata_section, strata_sizes
 from reportgen.analyses.keywords.page.words import Words
@@ -121,10 +122,11 @@ class KeywordAnalysis(Analysis):
             *([strata_section(words, self._strata)] if self._strata else []),
         ]
         self.context.draw_ahead([*parts, frequency_plot(words)])
-        contexts = find_contexts(words, self.context.quoter, self.context.workers)
-        checks = checks_section(words, contexts)
-        self.context.draw_ahead([checks])
-        parts += [explorer_section(words, contexts, self.study), checks]
+        contexts = along_text(words)
+        checks = checks_with_figures(words, contexts)
+        self.context.draw_ahead([*strips_figure(words, contexts), *checks])
+        contexts = with_lines(contexts, words, self.context.quoter, self.context.workers)
+        parts += [explorer_section(words, contexts, self.study), checks_section(words, contexts, checks)]
         return Chapter(
             findings=[self.finding()],
             sections=[Section("keywords", self.say.question(), parts)],

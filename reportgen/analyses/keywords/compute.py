@@ -1,7 +1,8 @@
 """Count, measure and test every frequent enough term in each group that uses it more than the rest do."""
 
-from concurrent.futures import Future
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from scipy import sparse
@@ -29,7 +30,7 @@ from reportgen.model.study import Study
 from reportgen.stats.corrections import benjamini_hochberg
 from reportgen.stats.verdict_test.judging import judge
 from reportgen.support.arrays import Array
-from reportgen.support.workers import Workers
+from reportgen.support.workers import Mapper, Workers
 
 _FROM_THE_TEST = ("p", "q", "effect", "effect_low", "effect_high")
 
@@ -106,18 +107,18 @@ class Comparison:
         blank = dict.fromkeys(_FROM_THE_TEST, np.full(len(order), np.nan))
         blank |= {"verdict": np.full(len(order), UNTESTED, object), "reason": np.full(len(order), "", object)}
         units, counts = self._units()
-        spread = spread_in_group(units.sample, counts, self.listed, self.workers)
+        spread = spread_in_group(units.sample, counts, self.listed, self.workers.in_threads)
         return self._result(groups, places, blank | self._in_order(spread, groups, places))
 
     def judged(self, deals: int = 0) -> tuple[KeywordResult, Units, Array]:
         """The verdicts, with the units that they rest on and the placebo check's deals of these."""
         units, counts = self._units()
         seed, sample, workers = self.study.settings.seed, units.sample, self.workers
-        started: list[Future[tuple[dict[str, Array], list[int]]]] = []
+        waits: list[Callable[[], tuple[dict[str, Array], list[int]]]] = []
 
-        def besides(dealt: Array) -> tuple[dict[str, Array], list[int]]:
-            spread = spread_in_group(sample, counts, self.listed, workers)
-            return spread, placebo.dealt_chi_squared(counts, sample, dealt, self.tests, self.alpha, workers)
+        def besides(dealt: Array, mapper: Mapper) -> tuple[dict[str, Array], list[int]]:
+            spread = spread_in_group(sample, counts, self.listed, mapper)
+            return spread, placebo.dealt_chi_squared(counts, sample, dealt, self.tests, self.alpha, mapper)
 
         found = judge(
             counts,
@@ -127,7 +128,7 @@ class Comparison:
             seed=seed,
             listed=self.listed,
             mapper=workers.in_threads,
-            on_idle=lambda dealt: started.append(workers.alongside(besides, dealt)),
+            on_idle=lambda dealt: waits.append(workers.alongside(partial(besides, dealt))),
         )
         groups, places = found.cells.groups, found.cells.columns
         more = verdict_columns(found, self.tally, bool(units.copies))
@@ -137,7 +138,7 @@ class Comparison:
             workings=found.cells,
             adjustments=Adjustments.of(found),
         )
-        spread, by_chi2 = started[0].result()
+        spread, by_chi2 = waits[0]()
         result.measures.update(self._in_order(spread, groups, places))
         if deals and found.enough.any():
             real = {"chi2": int(result.chi2_reported.sum()), "verdict": int(found.is_keyword.sum())}

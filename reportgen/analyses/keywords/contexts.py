@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
@@ -118,11 +118,13 @@ class _Concordance:
                 self.page_bytes -= MARKUP_BYTES + len(text.encode(errors="replace"))
 
 
-def _along_text(words: Words, rows: list[int]) -> tuple[dict[int, tuple[Array, Array]], dict[int, Array]]:
-    """These rows' strips, and the worked ones' uses in each chunk."""
+def along_text(words: Words) -> Contexts:
+    """The strips, and the worked words' uses in each chunk. There are no lines yet."""
     result, strips = words.result, dict[int, tuple[Array, Array]]()
     if not (chunks := result.chunks):
-        return {}, {}
+        return Contexts(lines={}, strips={}, by_chunk={})
+    leading, classic, further = _claimants(words)
+    rows = list(dict.fromkeys(leading + (classic + further)[:MOST_STRIPS]))
     terms, columns = np.unique(result.tested[result.places[rows]], return_inverse=True)
     counts, groups = chunks.count(terms), result.groups[rows]
     for group in np.unique(groups):
@@ -130,22 +132,30 @@ def _along_text(words: Words, rows: list[int]) -> tuple[dict[int, tuple[Array, A
         by_word = counts[:, columns[own]]
         sides = [(chunks.stretches(side) @ by_word).toarray().T for side in (inside, ~inside)]
         strips |= {rows[place]: (ours, rest) for place, ours, rest in zip(own, *sides, strict=True)}
-    return strips, {row: counts[:, [columns[rows.index(row)]]].toarray()[:, 0] for row in words.worked}
+    by_chunk = {row: counts[:, [columns[rows.index(row)]]].toarray()[:, 0] for row in words.worked}
+    return Contexts(lines={}, strips=strips, by_chunk=by_chunk)
 
 
-def find_contexts(words: Words, quoter: Quoter, workers: Workers) -> Contexts:
+def _claimants(words: Words) -> tuple[list[int], list[int], list[int]]:
+    """The leading rows, those that the classic tests list, and further ones by rank."""
+    further = [list(one.ranked[: FURTHER_WORDS // words.group_count + 20]) for one in words.listings]
+    return (
+        list(dict.fromkeys(words.worked + in_turn([words.tops, words.fallen]))),
+        in_turn([each.classic for each in words.listings]),
+        in_turn(further),
+    )
+
+
+def with_lines(contexts: Contexts, words: Words, quoter: Quoter, workers: Workers) -> Contexts:
     """Every leading word and every keyword gets one line before any word gets a second."""
-    leading = list(dict.fromkeys(words.worked + in_turn([words.tops, words.fallen])))
+    if not quoter.has_room:
+        return contexts
+    leading, classic, further = _claimants(words)
     room = int(LINES_SHARE * explorer_bytes(words.group_count))
     most = room // (MARKUP_BYTES + SHORTEST_SIDE)  # the page has no room for the lines of any more
     keywords = in_turn([list(each.ranked[: min(each.keywords, most)]) for each in words.listings])[:most]
-    classic = in_turn([each.classic for each in words.listings])
-    further = in_turn([list(one.ranked[: FURTHER_WORDS // words.group_count + 20]) for one in words.listings])
     first = list(dict.fromkeys(leading + keywords))
     rows = list(dict.fromkeys(first + classic + further))
-    strips, by_chunk = _along_text(words, list(dict.fromkeys(leading + (classic + further)[:MOST_STRIPS])))
-    if not quoter.has_room:
-        return Contexts(lines={}, strips=strips, by_chunk=by_chunk)
     concordance = _Concordance(words, rows, quoter, room, workers)
     concordance.add(first, to_fit=True)
     listed = set(classic)
@@ -153,9 +163,4 @@ def find_contexts(words: Words, quoter: Quoter, workers: Workers) -> Contexts:
     concordance.add(leading * (LINES_PER_WORD - 1))
     concordance.add([row for row in rows[len(first) :] if row not in listed])
     concordance.add([row for row in keywords[:FURTHER_WORDS] if row not in leading])
-    return Contexts(
-        lines=dict(concordance.lines),
-        strips=strips,
-        by_chunk=by_chunk,
-        page_bytes=room - concordance.page_bytes,
-    )
+    return replace(contexts, lines=dict(concordance.lines), page_bytes=room - concordance.page_bytes)

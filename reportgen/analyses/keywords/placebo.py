@@ -14,7 +14,7 @@ from reportgen.stats.keyness import Counts, chi_squared_critical, chi_squared_te
 from reportgen.stats.verdict_test.sample import Sample
 from reportgen.support.arrays import Array, segment_sums, true_cells
 from reportgen.support.matrices import word_blocks
-from reportgen.support.workers import Workers
+from reportgen.support.workers import Mapper
 
 DEALS = 20
 _SIFTINGS = 2
@@ -39,7 +39,7 @@ def discoveries_by_deal(
     blocks = [(np.zeros(0, int), np.zeros(0)), *found]
     # None passes unless its p is within α·k/tests, where k is its deal's number of candidates.
     for _ in range(_SIFTINGS):
-        candidates = sum(np.bincount(deals, minlength=deal_count) for deals, _ in blocks)
+        candidates = np.sum([np.bincount(deals, minlength=deal_count) for deals, _ in blocks], axis=0)
         limits = candidates * (1.001 * alpha / tests)
         blocks = [(deals[own := p <= limits.take(deals)], p[own]) for deals, p in blocks]
     deals, p = map(np.concatenate, zip(*blocks, strict=True))
@@ -47,7 +47,7 @@ def discoveries_by_deal(
 
 
 def dealt_chi_squared(
-    counts: sparse.csc_array, sample: Sample, deals: Array, tests: int, alpha: float, workers: Workers
+    counts: sparse.csc_array, sample: Sample, deals: Array, tests: int, alpha: float, mapper: Mapper
 ) -> list[int]:
     if not len(deals):
         return []
@@ -68,7 +68,7 @@ def dealt_chi_squared(
             Counts.of(uses, totals[terms] - uses, size, tokens - size)
         )
 
-    found = workers.in_threads(test, word_blocks(counts, sizes.size))
+    found = mapper(test, word_blocks(counts, sizes.size))
     return discoveries_by_deal(found, len(deals), tests, alpha)
 
 

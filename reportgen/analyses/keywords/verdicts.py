@@ -22,7 +22,7 @@ from reportgen.stats.verdict_test.judging import (
 from reportgen.stats.verdict_test.sample import Sample
 from reportgen.support.arrays import Array, batches, offsets_of, segment_maxima, true_cells
 from reportgen.support.matrices import BLOCK_CELLS
-from reportgen.support.workers import Workers
+from reportgen.support.workers import Mapper, Workers
 
 UNTESTED = "no documents in the reference"
 COPIES = "copies"
@@ -76,7 +76,7 @@ def _spread(by_word: sparse.csr_array, to_units: sparse.csr_array, sizes: Array,
 
 
 def spread_in_group(
-    sample: Sample, counts: sparse.csc_array, listed: Array, workers: Workers
+    sample: Sample, counts: sparse.csc_array, listed: Array, mapper: Mapper
 ) -> dict[str, Array]:
     """For each listed cell: DP over the group's units, how many use the term, and the most uses in one."""
     groups, terms = true_cells(listed)
@@ -89,7 +89,7 @@ def spread_in_group(
         to_units = sparse.csr_array(links, (len(sample.lengths), len(sizes)))
         offsets = offsets_of(np.diff(by_word.indptr)[terms[own]])
         blocks = [own[first:last] for first, last in batches(offsets, BLOCK_CELLS)]
-        found = workers.in_threads(partial(_spread, by_word, to_units, sizes), (terms[b] for b in blocks))
+        found = mapper(partial(_spread, by_word, to_units, sizes), (terms[b] for b in blocks))
         spread[:, own] = np.hstack(list(found))
     return {"dp": spread[0], "users": spread[1].astype(int), "most": spread[2].astype(int)}
 

@@ -59,7 +59,7 @@ def summarise(context: Context) -> Summary | None:
     return Summary(
         study=study.name,
         title=study.title,
-        source=study.audit.input_hash(),
+        source=study.audit.input_hash,
         split=split.name,
         items=len(split.members),
         leaked=split.leaked or 0,

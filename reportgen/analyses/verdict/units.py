@@ -11,9 +11,9 @@ from reportgen.model.design import EXCLUDED, Design
 from reportgen.stats.verdict_test.judging import Verdicts, judge
 from reportgen.stats.verdict_test.rates import Rates, rates
 from reportgen.stats.verdict_test.sample import Sample
-from reportgen.support.arrays import Array, Mapper, ranges
+from reportgen.support.arrays import Array, ranges
 from reportgen.support.matrices import gather_rows
-from reportgen.support.workers import Workers
+from reportgen.support.workers import Mapper, Workers
 
 CHUNK_TOKENS = 500
 LEFT_OUT = -1

@@ -27,7 +27,9 @@ _LAYOUT = (f"^{_NUMERAL}", rf"\n[ \t\n]*(?:{_NUMERAL}|\n)")
 _PAUSES, _STOPS = ',;:)"', ".!?"
 # A dot after a short word may be an abbreviation's.
 _SIMPLE_PIECE = rf"^[A-Za-z]+[{_PAUSES}!?]*$|^[A-Za-z]{{{LONGEST_ABBREVIATION + 1},}}[{_PAUSES}{_STOPS}]+$"
-_PLAIN_PIECE = re.compile(r'[("“]*([A-Za-z]+|[0-9]+)(?:-([A-Za-z]+))?[,.;:!?)"”]*')
+_PLAIN_PIECE = re.compile(
+    r"""[("“$£]*([A-Za-z]+(?:['’][st])?|[0-9]+(?:[.,][0-9]+)*[a-z]*)(?:-([A-Za-z]+))?[,.;:!?)"”%]*"""
+)
 
 
 class Words(Tokenizer):
@@ -53,9 +55,7 @@ class Words(Tokenizer):
         return pc.replace_substring_regex(texts, later, " . ")
 
     def without_layout(self, text: bytes) -> bytes:
-        opening = (
-            b"." if text[:1].isspace() else b"\n"
-        )  # only a document's first passage starts with no space
+        opening = b"." if text[:1].isspace() else b"\n"  # only a document's first passage has no space first
         return _LIST_NUMERAL.sub(lambda numeral: b" " * len(numeral[0]), opening + text)[1:]
 
     def cut(self, pieces: pa.Array) -> tuple[pa.DictionaryArray, Array]:
@@ -100,8 +100,8 @@ class Words(Tokenizer):
 
     def margins(self, piece: str) -> list[tuple[int, int]]:
         if plain := _PLAIN_PIECE.fullmatch(piece):  # most pieces, and ICU is slow to start
-            spans = (plain.span(word) for word in (1, 2) if plain[word])
-            return [(start, len(piece) - stop) for start, stop in spans]
+            first = plain.start(1), len(piece) - plain.end(1)
+            return [first, (plain.start(2), len(piece) - plain.end(2))] if plain[2] else [first]
         text, found, reached = spelling.straighten(spelling.clean(piece)), [], 0
         for segment in segments(text):
             reached += len(segment)

@@ -13,5 +13,5 @@ def check_legible(
     name: str, text: str, part: str = "its text", remedy: str = "Save it again as UTF-8 text."
 ) -> None:
     sample = text[:: len(text) // SAMPLED + 1]
-    if len(_ILLEGIBLE.findall(sample)) > MOST_SHARE * len(sample):
+    if not sample.isprintable() and len(_ILLEGIBLE.findall(sample)) > MOST_SHARE * len(sample):
         raise Problem(f"{name}: unreadable, since {part} comes out as control characters. {remedy}")

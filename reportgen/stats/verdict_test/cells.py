@@ -9,8 +9,9 @@ from reportgen.stats import SMALLEST_P
 from reportgen.stats.verdict_test.effects import rate_ratio
 from reportgen.stats.verdict_test.layout import shares
 from reportgen.stats.verdict_test.tails import Tails, WordBlock
-from reportgen.support.arrays import Array, Mapper, ratio, segment_sums, true_cells
+from reportgen.support.arrays import Array, ratio, segment_sums, true_cells
 from reportgen.support.matrices import product, with_values
+from reportgen.support.workers import Mapper
 
 _ENDS = {"groups": 1, "share": 1, "effect": 0, "excess": 0}
 """What these add up to over two groups."""

@@ -19,8 +19,9 @@ from reportgen.stats.verdict_test.sides import Sides
 from reportgen.stats.verdict_test.tails import NORMAL_UP_TO, Tails, WordBlock
 from reportgen.stats.verdict_test.unequal import length_ratio
 from reportgen.stats.verdict_test.weights import alike_words, burstiness
-from reportgen.support.arrays import Array, Mapper, true_cells
+from reportgen.support.arrays import Array, true_cells
 from reportgen.support.matrices import dense
+from reportgen.support.workers import Mapper
 
 
 @dataclass(frozen=True, kw_only=True)

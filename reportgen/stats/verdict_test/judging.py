@@ -14,7 +14,8 @@ from reportgen.stats.verdict_test.effects import error_by_test, interval
 from reportgen.stats.verdict_test.evidence import Evidence, weigh_evidence
 from reportgen.stats.verdict_test.families import Correction, Rule
 from reportgen.stats.verdict_test.sample import Sample
-from reportgen.support.arrays import Array, Mapper, ratio
+from reportgen.support.arrays import Array, ratio
+from reportgen.support.workers import Mapper
 
 RARE_BELOW = 20
 FEWEST_IN_GROUP = 5

@@ -6,7 +6,8 @@ import numpy as np
 from scipy import sparse
 
 from reportgen.stats.verdict_test.runs import Runs
-from reportgen.support.arrays import Array, Mapper, batches, offsets_of, ratio, segment_sums
+from reportgen.support.arrays import Array, batches, offsets_of, ratio, segment_sums
+from reportgen.support.workers import Mapper
 
 BLOCK_CELLS = 400_000
 """With smaller blocks, threads spend their time waiting for the interpreter."""

@@ -1,6 +1,5 @@
 """The explorer's data: as many terms as fit in the page, with their rows, contexts and sentences."""
 
-import json
 from typing import Any
 
 import numpy as np
@@ -21,6 +20,7 @@ from reportgen.analyses.keywords.room import explorer_bytes
 from reportgen.analyses.trends.series import period_rates
 from reportgen.model.study import Study
 from reportgen.report import charts
+from reportgen.report.document import widget_json
 from reportgen.report.numbers import level
 from reportgen.report.text import plain
 from reportgen.support.arrays import Array, encode
@@ -151,8 +151,7 @@ def explorer_data(words: Words, contexts: Contexts, study: Study) -> dict[str, A
     while True:
         held = max(int(np.searchsorted(costs, room, side="right")), 1)
         data = _data(words, contexts, study, np.sort(order[:held]))
-        text = json.dumps(data, ensure_ascii=False, separators=(",", ":"))
-        size = len(text.encode(errors="replace")) + len("u003c") * text.count("<")
+        size = len(widget_json(data))
         if size <= most or held == 1:
             return data
         room *= 0.98 * max(1 - (size - most) / max(size - contexts.page_bytes, 1), 0.5)

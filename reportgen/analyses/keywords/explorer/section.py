@@ -6,7 +6,7 @@ import numpy as np
 
 from reportgen.analyses.base import Context
 from reportgen.analyses.keywords.compute import Comparison
-from reportgen.analyses.keywords.contexts import Contexts, find_contexts
+from reportgen.analyses.keywords.contexts import Contexts, along_text, with_lines
 from reportgen.analyses.keywords.explorer.data import explorer_data
 from reportgen.analyses.keywords.page.words import Words
 from reportgen.model.design import Design
@@ -45,4 +45,5 @@ def time_explorer(context: Context, ends: Design) -> Section:
     study = replace(context.study, design=ends, reference=None)
     result, _, _ = Comparison(study, context.corpus, context.workers).judged()
     words = Words(study, context.corpus, result, is_over_time=True)
-    return explorer_section(words, find_contexts(words, context.quoter, context.workers), context.study)
+    contexts = with_lines(along_text(words), words, context.quoter, context.workers)
+    return explorer_section(words, contexts, context.study)

@@ -52,16 +52,24 @@ def _placebo(placebo: Placebo, alpha: float, say: Prose) -> list[Block]:
     ]
 
 
-def checks_section(words: Words, contexts: Contexts) -> Section:
+def checks_with_figures(words: Words, contexts: Contexts) -> list[Details]:
+    """These need no lines, so they can be drawn while the lines are found."""
     say, placebo = words.prose("checks", deals=DEALS), words.result.placebo
+    return [
+        Details(say.placebo_title(), _placebo(placebo, words.study.settings.alpha, say) if placebo else []),
+        Details(say.worked_title(), worked_blocks(words, contexts)),
+    ]
+
+
+def checks_section(words: Words, contexts: Contexts, with_figures: list[Details]) -> Section:
+    say = words.prose("checks", deals=DEALS)
     glossary = Bullets([say.glossary_entry(each) for each in columns().values() if each.gloss])
-    parts: dict[str, list[Block]] = {
-        say.units_title(): [Paragraph(say.units_counted())],
-        say.contexts_title(): context_blocks(words, contexts),
-        say.fallen_title(): _fallen(words, say) if words.fallen else [],
-        say.placebo_title(): _placebo(placebo, words.study.settings.alpha, say) if placebo else [],
-        say.worked_title(): worked_blocks(words, contexts),
-        say.classic_title(): classic_blocks(words),
-        say.glossary_title(): [glossary],
-    }
-    return Section("evidence", say.title(), [Details(title, each) for title, each in parts.items() if each])
+    parts = [
+        Details(say.units_title(), [Paragraph(say.units_counted())]),
+        Details(say.contexts_title(), context_blocks(words, contexts)),
+        Details(say.fallen_title(), _fallen(words, say) if words.fallen else []),
+        *with_figures,
+        Details(say.classic_title(), classic_blocks(words)),
+        Details(say.glossary_title(), [glossary]),
+    ]
+    return Section("evidence", say.title(), [each for each in parts if each.blocks])
