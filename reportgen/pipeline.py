@@ -4,9 +4,10 @@ import gc
 import os
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+
+from msgspec import Struct, field
 
 from reportgen.analyses.leaderboard.page import leaderboard
 from reportgen.analyses.leaderboard.summary import Summary, summarise
@@ -32,8 +33,7 @@ WORTH_FREEING = 1_000_000
 Progress = Callable[[str], None]
 
 
-@dataclass(kw_only=True)
-class _Job:
+class _Job(Struct, kw_only=True):
     """One page on its way through the stages."""
 
     plan: Plan | None
@@ -46,8 +46,7 @@ class _Job:
     """False for a study whose pages are all comparisons."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class Build:
+class Build(Struct, frozen=True, kw_only=True):
     source: Path
     site: Path
     workers: Workers

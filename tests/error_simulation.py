@@ -1,11 +1,12 @@
 """Systems whose faults are known, put through the real analyses."""
 
 import tempfile
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 import numpy as np
+from msgspec.structs import replace
 
 from reportgen.analyses.base import Context
 from reportgen.analyses.errors.outcomes import Outcomes

@@ -1,8 +1,7 @@
 """Planned entries under groups that mean nothing. The benchmark runs it at length, and the tests briefly."""
 
-from dataclasses import replace
-
 import numpy as np
+from msgspec.structs import replace
 
 from reportgen.analyses.planned.entries import Plan
 from reportgen.analyses.verdict.units import gather_units

@@ -1,9 +1,8 @@
 """From a study's documents to the units of the verdict test."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
 from reportgen.analyses.verdict.units import LEFT_OUT, gather_units
 from reportgen.counting.count import count_corpus

@@ -2,10 +2,10 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from typing import Any, ClassVar, TypeVar
 
 import pyarrow as pa
+from msgspec import Struct, field
 
 from reportgen.counting.corpus import Corpus
 from reportgen.model.study import Study
@@ -21,8 +21,7 @@ class NotApplicable(Exception):
     """The analysis was asked for, but does not apply to this study. The message says why, in one line."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class Context:
+class Context(Struct, frozen=True, kw_only=True):
     """One comparison. Its documents stand group by group, and those that it excludes are not here."""
 
     study: Study

@@ -1,7 +1,8 @@
 """A study's whole report: findings first, then the evidence, then the input and the method."""
 
-from dataclasses import replace
 from typing import Any
+
+from msgspec.structs import replace
 
 from reportgen.analyses.base import Context
 from reportgen.analyses.registry import ANALYSES

@@ -1,9 +1,9 @@
 """An ordered variable cut into a few periods, and into an early and a late third."""
 
-from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from msgspec import Struct
 
 from reportgen.model.design import EXCLUDED
 from reportgen.model.variables import UNKNOWN, Kind, Variable
@@ -33,8 +33,7 @@ def _cuts(sizes: Array, parts: int) -> Array:
     return np.unique([np.abs(before - part / parts).round(12).argmin() + 1 for part in range(1, parts)])
 
 
-@dataclass(frozen=True, kw_only=True)
-class Periods:
+class Periods(Struct, frozen=True, kw_only=True):
     """Runs of consecutive values. No value is cut in two."""
 
     codes: Array

@@ -1,10 +1,10 @@
 """reportgen.compare"""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from msgspec.structs import replace
 
 from reportgen.analyses.systems.analysis import SystemAnalysis
 from reportgen.analyses.systems.choice import GivenMetricSettings

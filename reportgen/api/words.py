@@ -1,10 +1,11 @@
 """reportgen.keywords"""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
+from msgspec.structs import replace
 
 from reportgen.analyses.keywords.analysis import KeywordAnalysis
 from reportgen.analyses.keywords.page.ranking import leading_table

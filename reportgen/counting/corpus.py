@@ -1,12 +1,13 @@
 """A counted study, which every analysis shares."""
 
 from bisect import bisect_right
-from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 import pyarrow as pa
+from msgspec import Struct
+from msgspec.structs import replace
 from scipy import sparse
 
 from reportgen.counting.masks import masked_words, private_strings, published, stand_ins, without_lone_pairs
@@ -25,8 +26,7 @@ _BYTES_PER_CHARACTER = 12
 _UNSTRESSED = str.maketrans("άέήίόύώ", "αεηιουω")
 
 
-@dataclass(frozen=True, kw_only=True)
-class Corpus:
+class Corpus(Struct, frozen=True, kw_only=True, dict=True):
     tokenizer: Tokenizer
     words: list[str]
     """In code-point order. The terms are these, and then the phrases."""

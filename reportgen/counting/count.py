@@ -1,11 +1,12 @@
 """Count a study's texts: split at white space, tokenise each distinct piece once, then expand."""
 
+import dataclasses
 from collections import Counter
-from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from msgspec import Struct
 
 from reportgen.counting.copies import find_copies
 from reportgen.counting.corpus import Corpus
@@ -26,8 +27,7 @@ REDUCED_AT_ONCE = 20_000
 _MARK_CODES = {BREAK: -Break.PUNCTUATION, FULL_STOP: -Break.SENTENCE}
 
 
-@dataclass(frozen=True, kw_only=True)
-class _Tokens:
+class _Tokens(Struct, frozen=True, kw_only=True):
     words: list[str]
     """In code-point order."""
     stream: Spool
@@ -138,8 +138,8 @@ def count_corpus(texts: Texts, settings: Settings, workers: Workers) -> Corpus:
     pieces = split_pieces(source, passage_bytes, tokenizer, workers)
     tokens, secrets = _expand(pieces, tokenizer, first_passage, workers), pieces.secrets
     if tokenizer.lemmas == "german" and not tokenizer.keep_case and not is_nltk:
-        as_written = _expand(pieces, replace(tokenizer, keep_case=True), first_passage, workers)
-        tokenizer = replace(tokenizer, capitalised=_mostly_capitalised(as_written, tokenizer))
+        as_written = _expand(pieces, dataclasses.replace(tokenizer, keep_case=True), first_passage, workers)
+        tokenizer = dataclasses.replace(tokenizer, capitalised=_mostly_capitalised(as_written, tokenizer))
     del pieces
     if tokenizer.pos and not tokens.words:
         raise Problem(

@@ -2,13 +2,13 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from msgspec import Struct
 
 from reportgen.counting.stream import Break
 from reportgen.support.arrays import Array, run_lengths
@@ -22,8 +22,7 @@ SAMPLE_STEP = 2**9
 _KEY_BITS = 63
 
 
-@dataclass(frozen=True, kw_only=True)
-class _Extension:
+class _Extension(Struct, frozen=True, kw_only=True):
     """Phrases one word longer than the last of `layers`. A key holds a phrase's head and its last word."""
 
     layers: list[Spool]

@@ -2,12 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from functools import partial
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from msgspec import Struct, field
 
 from reportgen.counting.tokenizers import Nltk, Tokenizer
 from reportgen.privacy import private_spans
@@ -23,8 +23,7 @@ Secrets = Counter[tuple[str, str]]
 """How often each (kind, private string) occurs."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class Batch:
+class Batch(Struct, frozen=True, kw_only=True):
     start: int
     """Its first byte in `Pieces.local`."""
     offsets: Array
@@ -38,8 +37,7 @@ class Batch:
         return np.min_scalar_type(self.code_count)
 
 
-@dataclass(kw_only=True)
-class Pieces:
+class Pieces(Struct, kw_only=True):
     batches: list[Batch] = field(default_factory=list)
     local: Spool = field(default_factory=lambda: Spool(np.uint8))
     """Every piece of the texts, numbered within its batch."""

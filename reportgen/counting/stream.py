@@ -1,11 +1,11 @@
 """The corpus as one sequence of term numbers, and counts over any stretches of it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import DTypeLike
 from scipy import sparse
 
@@ -42,8 +42,7 @@ def uses_in(stream: Spool, count: int) -> Array:
     )
 
 
-@dataclass(frozen=True, kw_only=True)
-class Written:
+class Written(Struct, frozen=True, kw_only=True):
     """The tokens as they were written, before any stemming."""
 
     stream: Spool
@@ -60,8 +59,7 @@ class Written:
         return forms
 
 
-@dataclass(frozen=True)
-class Stream:
+class Stream(Struct, frozen=True):
     layers: list[Spool]
     """Layer n holds the (n + 1)-word term that starts at each token, or -1 where none does."""
     term_count: int

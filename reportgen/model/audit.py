@@ -1,12 +1,12 @@
 """The record of how a study's files were read."""
 
-from dataclasses import dataclass, field
 from functools import cached_property
 from hashlib import sha256
 
+from msgspec import Struct, field
 
-@dataclass(frozen=True)
-class LeftOut:
+
+class LeftOut(Struct, frozen=True):
     file: str
     line: int | None
     reason: str
@@ -15,8 +15,7 @@ class LeftOut:
         return f"{self.file}{f', line {self.line}' if self.line else ''}: {self.reason}"
 
 
-@dataclass(frozen=True)
-class TableAudit:
+class TableAudit(Struct, frozen=True):
     file: str
     form: str
     columns: dict[str, list[str | int]]
@@ -24,8 +23,7 @@ class TableAudit:
     read: int
 
 
-@dataclass
-class Audit:
+class Audit(Struct, dict=True):
     """How the files were read. Readers fill it in as they go."""
 
     layout: str = ""

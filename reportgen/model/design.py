@@ -1,10 +1,11 @@
 """A comparison, as arrays over the documents."""
 
 import re
-from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from reportgen.model.variables import Variable
 from reportgen.support.arrays import Array, first_equal
@@ -12,8 +13,7 @@ from reportgen.support.arrays import Array, first_equal
 EXCLUDED = -1
 
 
-@dataclass(frozen=True, kw_only=True)
-class Filter:
+class Filter(Struct, frozen=True, kw_only=True):
     """One condition of `where` or `exclude`, as it may be published. A private variable shows no value."""
 
     variable: str
@@ -25,8 +25,7 @@ class Filter:
     high: str = ""
 
 
-@dataclass(frozen=True, kw_only=True)
-class Design:
+class Design(Struct, frozen=True, kw_only=True):
     labels: list[str]
     groups: Array
     """Each document's label, or EXCLUDED."""

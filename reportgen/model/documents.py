@@ -1,7 +1,9 @@
 """A study's texts, and what is known of each, whatever is compared."""
 
-from dataclasses import dataclass, field, replace
 from typing import Self
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from reportgen.model.variables import Variable
 from reportgen.support.arrays import Array
@@ -12,8 +14,7 @@ TRAIN, DEV, TEST = range(3)
 NO_SPLIT = -1
 
 
-@dataclass(frozen=True, kw_only=True)
-class Documents:
+class Documents(Struct, frozen=True, kw_only=True):
     texts: Texts | None
     """None for items that have only labels and predictions."""
     splits: Array

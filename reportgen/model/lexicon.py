@@ -1,15 +1,15 @@
 """Named lists of words, phrases and wildcards."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import Self
+
+from msgspec import Struct
 
 Path = tuple[str, ...]
 """A category's name, after those of the categories that hold it."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class Lexicon:
+class Lexicon(Struct, frozen=True, kw_only=True):
     """It may be licensed, so its entries are never published: only the words of the texts that they match."""
 
     file: str | None

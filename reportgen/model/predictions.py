@@ -1,15 +1,15 @@
 """What a system answered."""
 
-from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
+from msgspec import Struct, field
+from msgspec.structs import asdict, replace
 
 from reportgen.support.arrays import Array
 
 
-@dataclass(frozen=True, kw_only=True)
-class Predictions:
+class Predictions(Struct, frozen=True, kw_only=True):
     """One system's answers on one split, whose items are that split's documents in order."""
 
     name: str
@@ -33,12 +33,11 @@ class Predictions:
     """How often each answer that is no gold label was given."""
 
     def select(self, items: Array) -> Self:
-        arrays = {name: value for name, value in vars(self).items() if isinstance(value, np.ndarray)}
-        return replace(self, **{name: value[:, items] for name, value in arrays.items()})  # type: ignore[arg-type]
+        arrays = {name: value for name, value in asdict(self).items() if isinstance(value, np.ndarray)}
+        return replace(self, **{name: value[:, items] for name, value in arrays.items()})
 
 
-@dataclass(frozen=True, kw_only=True)
-class Coders:
+class Coders(Struct, frozen=True, kw_only=True):
     """People's labels. They are numbered, and their names are not kept."""
 
     coder: Array

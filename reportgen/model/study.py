@@ -1,9 +1,10 @@
 """What every analysis starts from."""
 
-from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from reportgen.model.audit import Audit
 from reportgen.model.design import Design
@@ -17,8 +18,7 @@ from reportgen.settings import Settings
 from reportgen.support.arrays import Array
 
 
-@dataclass(frozen=True, kw_only=True)
-class Study:
+class Study(Struct, frozen=True, kw_only=True):
     """Documents are read and counted once, in file order. Analyses get `study.select(study.design.rows)`."""
 
     name: str

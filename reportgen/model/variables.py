@@ -1,8 +1,10 @@
 """Anything known about the documents: a column, a field of their names, a column of a side table."""
 
-from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Self
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from reportgen.support.arrays import Array
 
@@ -15,8 +17,7 @@ class Kind(StrEnum):
     DATE = "date"
 
 
-@dataclass(frozen=True, kw_only=True)
-class Variable:
+class Variable(Struct, frozen=True, kw_only=True):
     name: str
     kind: Kind = Kind.TEXT
     codes: Array

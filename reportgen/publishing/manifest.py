@@ -2,12 +2,12 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass
 from hashlib import file_digest, sha256
 from pathlib import Path, PurePosixPath
 from typing import Self
 
 import msgspec
+from msgspec import Struct
 
 from reportgen.problems import UsageProblem
 
@@ -35,8 +35,7 @@ class Manifest(msgspec.Struct, kw_only=True, omit_defaults=True):
         return (json.dumps(msgspec.to_builtins(self), indent=1, sort_keys=True) + "\n").encode()
 
 
-@dataclass(frozen=True)
-class LastSite:
+class LastSite(Struct, frozen=True):
     folder: Path
     manifest: Manifest
 

@@ -1,7 +1,8 @@
 """Which files' names a site must not show, and the numbers that stand for them."""
 
 import os
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from reportgen.model.study import Study
 from reportgen.reading import names

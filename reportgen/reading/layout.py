@@ -3,7 +3,9 @@
 import os
 import tomllib
 from contextlib import suppress
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from reportgen.model.audit import LeftOut
 from reportgen.problems import Problem, UsageProblem, quoted
@@ -30,8 +32,7 @@ from reportgen.reading.tree import Folder, scan, scan_archive
 from reportgen.settings import SETTINGS_FILE
 
 
-@dataclass(frozen=True)
-class Plan:
+class Plan(Struct, frozen=True):
     name: str
     root: str
     folder: Folder

@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
+
+from msgspec.structs import replace
 
 from reportgen.model.audit import Audit, LeftOut
 from reportgen.model.documents import NO_SPLIT

@@ -1,9 +1,9 @@
 """Items as the files list them, and the step that turns them into a Study."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 
 import numpy as np
+from msgspec import Struct, field
 
 from reportgen.model.audit import Audit
 from reportgen.model.design import EXCLUDED, Design
@@ -20,8 +20,7 @@ WHOLE_STUDY = "all"
 """The one group of a study that has no labels."""
 
 
-@dataclass(kw_only=True)
-class Rows:
+class Rows(Struct, kw_only=True):
     """Every item in file order, the unusable ones too: predictions are joined before any is dropped."""
 
     labels: Sequence[str]

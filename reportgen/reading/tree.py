@@ -3,7 +3,9 @@
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from reportgen.model.audit import LeftOut
 from reportgen.problems import Problem
@@ -21,8 +23,7 @@ _PAPERWORK = re.compile(
 )
 
 
-@dataclass
-class Folder:
+class Folder(Struct):
     name: str
     path: str
     """Relative to the folder that was scanned, and ending in "/" unless it is that folder."""

@@ -2,9 +2,10 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass, field
 from enum import StrEnum
 from urllib.parse import quote
+
+from msgspec import Struct, field
 
 from reportgen.render import html, markdown
 from reportgen.report.document import Figure, Finding
@@ -20,8 +21,7 @@ class Status(StrEnum):
     OUT_OF_DATE = "out of date"
 
 
-@dataclass(frozen=True, kw_only=True)
-class Entry:
+class Entry(Struct, frozen=True, kw_only=True):
     """One page's place on the index."""
 
     title: str

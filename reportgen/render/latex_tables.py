@@ -7,9 +7,9 @@ column repeated. TeX itself decides between one column and both; see macros.tex.
 import math
 import re
 import textwrap
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from reportgen.render.latex_text import prose, span_text
 from reportgen.report.document import Table
@@ -23,8 +23,7 @@ WIDEST_CELL = {"l": 30, "w": 46, "r": 30}
 MOST_LINES = 44
 
 
-@dataclass(frozen=True, kw_only=True)
-class Part:
+class Part(Struct, frozen=True, kw_only=True):
     align: str
     head: list[str]
     rows: list[list[str]]

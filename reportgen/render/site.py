@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping
 from concurrent.futures import Future
-from dataclasses import dataclass, replace
 
 import pyarrow as pa
+from msgspec import Struct
+from msgspec.structs import replace
 
 from reportgen.render import data, html, latex, markdown
 from reportgen.render.index import Entry
@@ -42,16 +43,14 @@ def _summary_figure(report: Report) -> Figure | None:
     return replace(first, name=SUMMARY, chart=chart) if first and chart else None
 
 
-@dataclass(frozen=True, kw_only=True)
-class Page:
+class Page(Struct, frozen=True, kw_only=True):
     files: dict[str, bytes]
     entry: Entry
     missing_fonts: list[str]
     """Fonts whose absence cost a PDF."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class Draft:
+class Draft(Struct, frozen=True, kw_only=True):
     """A page whose figures are still being drawn."""
 
     slug: str

@@ -1,6 +1,7 @@
 """What each figure shows, without how it is drawn. Labels are plain text; colours are palette numbers."""
 
-from dataclasses import dataclass, replace
+from msgspec import Struct
+from msgspec.structs import replace
 
 from reportgen.support.arrays import Array
 
@@ -27,8 +28,7 @@ def colour_of(group: int, group_count: int) -> int:
     return group if group_count <= NEUTRAL else NEUTRAL
 
 
-@dataclass(frozen=True)
-class Bars:
+class Bars(Struct, frozen=True):
     labels: list[str]
     values: list[float]
     colours: list[int]
@@ -40,8 +40,7 @@ class Bars:
     """Whether long labels go above their bars, rather than be cut."""
 
 
-@dataclass(frozen=True)
-class Scatter:
+class Scatter(Struct, frozen=True):
     x: Array
     """log₁₀ of the count."""
     y: Array
@@ -52,15 +51,13 @@ class Scatter:
     legend: Legend
 
 
-@dataclass(frozen=True)
-class PlaceboDots:
+class PlaceboDots(Struct, frozen=True):
     labels: list[str]
     real: list[int]
     shuffled: list[list[int]]
 
 
-@dataclass(frozen=True)
-class Strips:
+class Strips(Struct, frozen=True):
     labels: list[str]
     colours: list[int]
     own: list[Array]
@@ -68,16 +65,14 @@ class Strips:
     legend: Legend
 
 
-@dataclass(frozen=True)
-class ChunkCounts:
+class ChunkCounts(Struct, frozen=True):
     labels: list[str]
     colours: list[int]
     counts: list[Array]
     most_bars: int
 
 
-@dataclass(frozen=True)
-class HeatMap:
+class HeatMap(Struct, frozen=True):
     shares: Array
     cells: list[list[str]]
     rows: list[str]
@@ -86,8 +81,7 @@ class HeatMap:
     column_axis: str
 
 
-@dataclass(frozen=True)
-class Series:
+class Series(Struct, frozen=True):
     name: str
     values: list[float]
     intervals: list[tuple[float, float] | None]
@@ -96,8 +90,7 @@ class Series:
     """A group's colour. Without one, series take ink and then the neutral colours."""
 
 
-@dataclass(frozen=True)
-class Intervals:
+class Intervals(Struct, frozen=True):
     labels: list[str]
     series: list[Series]
     axis: str
@@ -106,8 +99,7 @@ class Intervals:
     """The least and most that the measure can be, if the axis should stop there."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class Line:
+class Line(Struct, frozen=True, kw_only=True):
     x: Array
     y: Array
     """NaN leaves a gap."""
@@ -116,8 +108,7 @@ class Line:
     colour: int = NEUTRAL
 
 
-@dataclass(frozen=True, kw_only=True)
-class Lines:
+class Lines(Struct, frozen=True, kw_only=True):
     """Titled panels that share their x axis. Each has its own y axis, from 0."""
 
     panels: list[tuple[str, list[Line]]]
@@ -129,8 +120,7 @@ class Lines:
     """Draw y = x, and give both axes the range of the ticks."""
 
 
-@dataclass(frozen=True)
-class CriticalRegion:
+class CriticalRegion(Struct, frozen=True):
     baseline: float
     error: float
     accepted: tuple[float, float]

@@ -1,30 +1,27 @@
 """The document that every format renders. Strings are prose as `text` marks it."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
 import msgspec
+from msgspec import Struct, field
 
 from reportgen.report.charts import Chart
 from reportgen.report.numbers import MISSING
 
 
-@dataclass(frozen=True)
-class Paragraph:
+class Paragraph(Struct, frozen=True):
     text: str
     role: str = ""
     """"question" and "limit" are set apart from the running text."""
 
 
-@dataclass(frozen=True)
-class Bullets:
+class Bullets(Struct, frozen=True):
     items: list[str]
 
 
-@dataclass(frozen=True)
-class Column:
+class Column(Struct, frozen=True):
     """A measure as every table shows it.
 
     >>> Column("count", "Uses", "{:,}".format).cell({"count": 1200})
@@ -43,8 +40,7 @@ class Column:
         return MISSING if row[self.key] is None else self.show(row[self.key])
 
 
-@dataclass(frozen=True)
-class Table:
+class Table(Struct, frozen=True, dict=True):
     caption: str
     columns: Sequence[Column]
     rows: Sequence[Mapping[str, Any]]
@@ -65,8 +61,7 @@ class Table:
         return [[column.cell(row) for column in self.columns] for row in self.rows]
 
 
-@dataclass(frozen=True)
-class Figure:
+class Figure(Struct, frozen=True):
     name: str
     caption: str
     alt: str
@@ -74,8 +69,7 @@ class Figure:
     paper: bool = False
 
 
-@dataclass(frozen=True)
-class Widget:
+class Widget(Struct, frozen=True):
     """Interactive in HTML, from templates/widgets/NAME.html.j2, NAME.js and NAME.css."""
 
     name: str
@@ -90,20 +84,17 @@ def widget_json(data: Mapping[str, Any]) -> bytes:
     return msgspec.json.encode(data, enc_hook=lambda value: value.tolist()).replace(b"<", b"\\u003c")
 
 
-@dataclass(frozen=True)
-class Downloads:
+class Downloads(Struct, frozen=True):
     files: dict[str, str]
     """What each holds, by its path from the page."""
 
 
-@dataclass(frozen=True)
-class Details:
+class Details(Struct, frozen=True):
     summary: str
     blocks: list["Block"]
 
 
-@dataclass(frozen=True)
-class Section:
+class Section(Struct, frozen=True):
     id: str
     title: str
     blocks: list["Block"]
@@ -112,8 +103,7 @@ class Section:
 Block = Paragraph | Bullets | Table | Figure | Widget | Downloads | Details | Section
 
 
-@dataclass(frozen=True, kw_only=True)
-class Finding:
+class Finding(Struct, frozen=True, kw_only=True):
     question: str
     target: str | None = None
     """The id of the section with the evidence."""
@@ -125,8 +115,7 @@ class Finding:
     """For the author, on the terminal only: a line of settings to try."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class Chapter:
+class Chapter(Struct, frozen=True, kw_only=True):
     """One analysis's part of a report."""
 
     sections: list[Section]
@@ -142,8 +131,7 @@ class Chapter:
     """What each of its files holds."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class Report:
+class Report(Struct, frozen=True, kw_only=True):
     title: str
     summary: str
     findings: list[Finding]

@@ -1,9 +1,9 @@
 """The matches of a query in one study, with their counts under each of its comparisons."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from reportgen.analyses.planned.sides import Sides, sides_of
 from reportgen.counting.corpus import Corpus
@@ -16,15 +16,13 @@ from reportgen.support.arrays import Array
 from reportgen.support.workers import Workers
 
 
-@dataclass(frozen=True, kw_only=True)
-class Query:
+class Query(Struct, frozen=True, kw_only=True):
     text: str
     is_category: bool = False
     comparison: str | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
-class Line:
+class Line(Struct, frozen=True, kw_only=True):
     group: str
     source: str
     before: str
@@ -32,8 +30,7 @@ class Line:
     after: str
 
 
-@dataclass(frozen=True, kw_only=True)
-class Count:
+class Count(Struct, frozen=True, kw_only=True):
     group: str
     uses: int
     tokens: int
@@ -64,8 +61,7 @@ def _entries(study: Study, query: Query) -> tuple[list[str], bool]:
     return named[query.text], study.settings.keep_case and lexicon.has_case
 
 
-@dataclass(frozen=True, kw_only=True)
-class Concordance:
+class Concordance(Struct, frozen=True, kw_only=True):
     pages: list[Study]
     corpus: Corpus
     places: Places

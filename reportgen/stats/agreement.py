@@ -1,11 +1,12 @@
 """Agreement beyond chance: Krippendorff's α and Cohen's κ. Each is 1 − observed / expected disagreement."""
 
 import math
-from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Self
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 from scipy import sparse, special
 
 from reportgen.stats.proportions import critical_z
@@ -27,8 +28,7 @@ class Level(StrEnum):
     RATIO = "ratio"
 
 
-@dataclass(frozen=True)
-class Scale:
+class Scale(Struct, frozen=True):
     level: Level
     positions: Array
     """Each value's number. On an ordinal scale, its place in the order."""
@@ -50,8 +50,7 @@ class Scale:
         return np.where(self.gap(values, lowest) > self.gap(values, highest), lowest, highest)
 
 
-@dataclass(frozen=True, kw_only=True)
-class Tally:
+class Tally(Struct, frozen=True, kw_only=True):
     """How often each item got each value: one entry for each that it got, in order of item."""
 
     items: Array
@@ -83,8 +82,7 @@ class Tally:
         return np.repeat(np.arange(len(sizes)), sizes), ranges(starts, sizes)
 
 
-@dataclass(frozen=True, kw_only=True)
-class Agreement:
+class Agreement(Struct, frozen=True, kw_only=True):
     value: float
     low: float
     high: float
@@ -95,8 +93,7 @@ class Agreement:
     """The same for two answers drawn at random."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class _Cells:
+class _Cells(Struct, frozen=True, kw_only=True):
     """The cells of a table of one answer against another. Tables come as rows of counts, one a cell."""
 
     first: Array

@@ -1,18 +1,17 @@
 """A set of items, and what one system answered on it."""
 
-from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
+from msgspec import Struct
 from scipy import sparse
 
 from reportgen.model.predictions import Predictions
 from reportgen.support.arrays import Array
 
 
-@dataclass(frozen=True, kw_only=True)
-class Items:
+class Items(Struct, frozen=True, kw_only=True, dict=True):
     gold: Array
     labels: Array
     """The study's labels that occur here; `gold` numbers them from 0."""

@@ -1,8 +1,7 @@
 """Do a system's probabilities mean what they say?"""
 
-from dataclasses import dataclass
-
 import numpy as np
+from msgspec import Struct
 
 from reportgen.model.predictions import Predictions
 from reportgen.stats.answers import Answers
@@ -14,8 +13,7 @@ from reportgen.support.arrays import Array
 BINS = 10
 
 
-@dataclass(frozen=True, kw_only=True)
-class Calibration:
+class Calibration(Struct, frozen=True, kw_only=True):
     brier: Score
     """The mean squared error of the probabilities (Brier 1950). Lower is better."""
     items: Array

@@ -1,16 +1,14 @@
 """Measures of a term's 2×2 table: `a` of the group's `A` tokens against `b` of the rest's `B`."""
 
-from dataclasses import dataclass
-
 import numpy as np
+from msgspec import Struct
 from scipy import sparse, special
 
 from reportgen.stats import SMALLEST_P
 from reportgen.support.arrays import Array, ratio, segment_sums
 
 
-@dataclass(frozen=True)
-class Counts:
+class Counts(Struct, frozen=True):
     a: Array
     b: Array
     A: Array

@@ -5,9 +5,9 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 from scipy import special
 
 from reportgen.stats import SMALLEST_P
@@ -113,8 +113,7 @@ def detectable_gain(items: Numbers, discordant: Numbers, z: Numbers) -> Array:
     return np.where(detected(1), boundary(detected, 1, 0), np.inf)
 
 
-@dataclass(frozen=True)
-class ZTest:
+class ZTest(Struct, frozen=True):
     """The classroom test, which takes the baseline's accuracy as a known constant."""
 
     error: float

@@ -1,8 +1,7 @@
 """Is a system worse on a slice of the items than on the rest?"""
 
-from dataclasses import replace
-
 import numpy as np
+from msgspec.structs import replace
 from scipy import special
 
 from reportgen.stats import SMALLEST_P

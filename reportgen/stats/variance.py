@@ -1,9 +1,9 @@
 """The variance of mean scores when items come in clusters and a system has several runs."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import ArrayLike
 from scipy import sparse, special
 
@@ -12,8 +12,7 @@ from reportgen.stats.proportions import Numbers, boundary
 from reportgen.support.arrays import Array, ratio
 
 
-@dataclass(frozen=True, kw_only=True)
-class Variance:
+class Variance(Struct, frozen=True, kw_only=True):
     independent: Array
     """From sampling items, were they independent."""
     items: Array

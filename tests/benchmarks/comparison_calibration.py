@@ -1,11 +1,11 @@
 """False keywords and trends, end to end: python -m tests.benchmarks.comparison_calibration WORK"""
 
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 import click
 import numpy as np
+from msgspec.structs import replace
 
 from reportgen.analyses.registry import analyse
 from reportgen.counting.count import count_study

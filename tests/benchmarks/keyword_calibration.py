@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 import numpy as np
+from msgspec import structs
 from scipy import sparse
 
 from reportgen.stats.verdict_test.judging import judge
@@ -111,7 +112,10 @@ def trials(make, corpus, most, runs, deals):
         for labels, keywords in zip(
             [trial.sample.labels, *found.deals], [found.is_keyword.sum(), *found.placebo], strict=True
         ):
-            yield keywords, len(replace(trial, sample=replace(trial.sample, labels=labels)).by_chi2()[0])
+            yield (
+                keywords,
+                len(replace(trial, sample=structs.replace(trial.sample, labels=labels)).by_chi2()[0]),
+            )
 
 
 @click.command()

@@ -1,11 +1,12 @@
 """A system beside the people: each coder is left out in turn, and both are held against the rest."""
 
 import math
-from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from reportgen.model.predictions import Coders
 from reportgen.stats.agreement import Scale, Tally
@@ -23,8 +24,7 @@ class Standing(StrEnum):
     UNCLEAR = "not told apart"
 
 
-@dataclass(frozen=True, kw_only=True)
-class Beside:
+class Beside(Struct, frozen=True, kw_only=True):
     """A gap is the mean distance to another coder's answer: on a nominal scale, the share that differ."""
 
     system: str

@@ -1,8 +1,7 @@
 """The coders' part of the page. With systems, they are in view; without, the coders are."""
 
-from dataclasses import dataclass
-
 import numpy as np
+from msgspec import Struct
 
 from reportgen.analyses.coders.beside import Standing
 from reportgen.analyses.coders.result import CoderResult, Kappas
@@ -33,8 +32,7 @@ def _kappa_row(kappas: Kappas | None) -> Row:
     }
 
 
-@dataclass(frozen=True)
-class CoderPage:
+class CoderPage(Struct, frozen=True):
     result: CoderResult
     say: Prose
     alpha: float

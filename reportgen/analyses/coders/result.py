@@ -1,9 +1,10 @@
 """How well the coders agree: all together, and pair by pair."""
 
 import math
-from dataclasses import dataclass, replace
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 from scipy import sparse
 
 from reportgen.analyses.base import NotApplicable
@@ -19,8 +20,7 @@ MOST_PAIRED_CODERS = 1000
 """In a larger crowd, pairs are looked for among those who coded most."""
 
 
-@dataclass(frozen=True)
-class Kappas:
+class Kappas(Struct, frozen=True):
     plain: Agreement
     weighted: Agreement | None
     """Where the scale is ordered."""
@@ -30,15 +30,13 @@ class Kappas:
         return self.weighted or self.plain
 
 
-@dataclass(frozen=True)
-class WithoutStrays:
+class WithoutStrays(Struct, frozen=True):
     alpha: Agreement
     changed: list[Beside]
     """The systems whose standing is then another."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class CoderResult:
+class CoderResult(Struct, frozen=True, kw_only=True):
     scale: Scale
     alpha: Agreement
     alpha_if_ordered: Agreement | None

@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import asdict
 from typing import Any
 
 import pyarrow as pa
+from msgspec.structs import asdict
 
 from reportgen.analyses.coders.result import CoderResult, Kappas
 from reportgen.stats.agreement import Agreement

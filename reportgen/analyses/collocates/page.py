@@ -1,7 +1,9 @@
 """How the groups use the same word, side by side."""
 
-from dataclasses import dataclass, replace
 from itertools import zip_longest
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from reportgen.analyses.collocates.result import Company
 from reportgen.analyses.planned.sides import Sides
@@ -16,8 +18,7 @@ MOST_GROUPS = 4
 MOST_ROWS = 8
 
 
-@dataclass(frozen=True, kw_only=True)
-class Node:
+class Node(Struct, frozen=True, kw_only=True):
     name: str
     is_planned: bool
     companies: list[Company]

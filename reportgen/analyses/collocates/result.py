@@ -2,10 +2,10 @@
 
 import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
+from msgspec import Struct
 
 from reportgen.analyses.collocates.windows import OUTSIDE, Windows
 from reportgen.analyses.planned.sides import Sides
@@ -18,8 +18,7 @@ FEWEST_PAIRS = 3
 MOST_COLLOCATES = 50
 
 
-@dataclass(frozen=True, kw_only=True)
-class Collocate:
+class Collocate(Struct, frozen=True, kw_only=True):
     word: str
     count: int
     """How often it stands in the window of a use of the node."""
@@ -31,8 +30,7 @@ class Collocate:
     """The count that chance would give, were the group's words spread evenly."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class Company:
+class Company(Struct, frozen=True, kw_only=True):
     """One node in one group."""
 
     node: int

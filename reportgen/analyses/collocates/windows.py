@@ -1,8 +1,7 @@
 """The tokens around each use of a node, within its sentence."""
 
-from dataclasses import dataclass
-
 import numpy as np
+from msgspec import Struct
 
 from reportgen.counting.corpus import Corpus
 from reportgen.counting.matching.matches import Places
@@ -13,8 +12,7 @@ from reportgen.support.workers import Workers
 OUTSIDE = -1
 
 
-@dataclass(frozen=True, kw_only=True)
-class Windows:
+class Windows(Struct, frozen=True, kw_only=True):
     """One row for each use."""
 
     starts: Array

@@ -1,9 +1,9 @@
 """Find the variables that go with the groups."""
 
 import re
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 from scipy import sparse, special
 
 from reportgen.analyses.periods import MOST_PERIODS, Periods
@@ -24,8 +24,7 @@ _PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d\d?)?")
 _ID_NAME = re.compile(r"(?:^|[\W_])(?:id|idx|index|key|no|nr|number|line|row)$|^unnamed", re.I)
 
 
-@dataclass(frozen=True, kw_only=True)
-class Tie:
+class Tie(Struct, frozen=True, kw_only=True):
     variable: Variable
     values: list[str]
     """Its values, or its bins."""

@@ -1,8 +1,7 @@
 """Each system's classes, worst first, and what each is mistaken for."""
 
-from dataclasses import dataclass
-
 import numpy as np
+from msgspec import Struct
 from scipy import sparse
 
 from reportgen.analyses.errors.outcomes import Outcomes
@@ -10,16 +9,14 @@ from reportgen.analyses.systems.tables import class_rows
 from reportgen.support.arrays import Array
 
 
-@dataclass(frozen=True)
-class Mistake:
+class Mistake(Struct, frozen=True):
     label: str
     said: str | None
     """None for an answer that is no label or, with sets of labels, for nothing in its place."""
     items: float
 
 
-@dataclass(frozen=True, kw_only=True)
-class ClassScore:
+class ClassScore(Struct, frozen=True, kw_only=True):
     label: str
     items: int
     precision: float | None

@@ -1,9 +1,9 @@
 """One split's systems, as every part of the error analysis sees them."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from msgspec import Struct
 
 from reportgen.analyses.systems.evaluation import Evaluation, Ranking
 from reportgen.analyses.systems.result import SplitResult
@@ -13,8 +13,7 @@ from reportgen.stats.metrics.base import Metric
 from reportgen.support.arrays import Array
 
 
-@dataclass(frozen=True)
-class Outcomes:
+class Outcomes(Struct, frozen=True, dict=True):
     study: Study
     split: SplitResult
 

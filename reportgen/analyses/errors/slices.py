@@ -1,10 +1,11 @@
 """Scores on each slice, where the leading system is weak, and where the ranking changes."""
 
-from dataclasses import dataclass, field, replace
 from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from reportgen.analyses.errors.outcomes import Outcomes
 from reportgen.analyses.errors.slicing import Slicing
@@ -29,8 +30,7 @@ class Estimate(NamedTuple):
     interval: Interval | None
 
 
-@dataclass(frozen=True, kw_only=True)
-class Reversal:
+class Reversal(Struct, frozen=True, kw_only=True):
     """`system` beats `other` on a slice, though it is not ahead over all the items."""
 
     system: str
@@ -40,8 +40,7 @@ class Reversal:
     p_holm: float
 
 
-@dataclass(kw_only=True)
-class Slice:
+class Slice(Struct, kw_only=True):
     slicing: Slicing
     value: str
     items: int

@@ -1,9 +1,9 @@
 """Cut a split's items into slices, by a variable or by the length of their texts."""
 
-from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
+from msgspec import Struct
 
 from reportgen.analyses.base import Context
 from reportgen.model.variables import UNKNOWN, Variable
@@ -17,8 +17,7 @@ MOST_NUMBERS = 30
 MOST_VALUES = 1000
 
 
-@dataclass(frozen=True, kw_only=True)
-class Slicing:
+class Slicing(Struct, frozen=True, kw_only=True):
     variable: str
     is_length: bool = False
     is_private: bool = False

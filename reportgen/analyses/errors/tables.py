@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+from msgspec.structs import asdict
 
 from reportgen.analyses.base import Context
 from reportgen.analyses.errors.outcomes import Outcomes
@@ -40,7 +41,7 @@ def slice_rows(outcomes: Outcomes, slices: list[Slice]) -> Iterator[Row]:
 
 def reversal_rows(outcomes: Outcomes, slices: list[Slice]) -> list[Row]:
     return [
-        {**_key(outcomes, each), **vars(reversal), "metric": reversal.metric.key}
+        {**_key(outcomes, each), **asdict(reversal), "metric": reversal.metric.key}
         for each in slices
         for reversal in each.reversals
     ]
@@ -48,7 +49,7 @@ def reversal_rows(outcomes: Outcomes, slices: list[Slice]) -> list[Row]:
 
 def word_rows(outcomes: Outcomes, words: dict[str, list[ErrorWord]]) -> list[Row]:
     return [
-        {"split": outcomes.split.name, "system": system, **vars(word)}
+        {"split": outcomes.split.name, "system": system, **asdict(word)}
         for system, found in words.items()
         for word in found
     ]

@@ -1,8 +1,7 @@
 """The keyword test on the items that a system fails against the others, within each gold label."""
 
-from dataclasses import dataclass
-
 import numpy as np
+from msgspec import Struct
 
 from reportgen.analyses.base import Context
 from reportgen.analyses.errors.outcomes import Outcomes
@@ -19,8 +18,7 @@ MOST_TOKENS = 2_000_000
 """Systems after the first are tested only while the split's tokens, times the systems, are fewer."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class ErrorWord:
+class ErrorWord(Struct, frozen=True, kw_only=True):
     term: str
     items: int
     """Those that have the word."""

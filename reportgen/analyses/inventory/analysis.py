@@ -1,7 +1,7 @@
-from dataclasses import asdict
 from typing import Any
 
 import pyarrow as pa
+from msgspec.structs import asdict
 
 from reportgen.analyses.base import Analysis
 from reportgen.analyses.inventory.files import published_audit
@@ -46,7 +46,7 @@ class InventoryAnalysis(Analysis):
                 "near_copies": inventory.near_copies,
                 "texts_under_several_labels": inventory.conflicts,
                 "merged_labels": audit.merged_labels,
-                "tables": [{**vars(each), "left_out": each.rows - each.read} for each in audit.tables],
+                "tables": [{**asdict(each), "left_out": each.rows - each.read} for each in audit.tables],
                 "left_out": list(map(asdict, audit.left_out)),
                 "unmatched": list(map(asdict, audit.unmatched)),
                 "encodings": audit.encodings,

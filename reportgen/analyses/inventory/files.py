@@ -1,6 +1,6 @@
 """The audit as it may be published: with no name that the study must keep to itself."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from reportgen.model.audit import Audit, LeftOut
 from reportgen.model.study import Study

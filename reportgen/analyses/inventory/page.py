@@ -1,7 +1,8 @@
 """What was read: sizes, columns, and everything that was left out."""
 
 from collections.abc import Iterator
-from dataclasses import asdict
+
+from msgspec.structs import asdict
 
 from reportgen.analyses.inventory.result import Inventory, Part
 from reportgen.model.audit import Audit
@@ -68,7 +69,7 @@ def _files(audit: Audit, say: Prose) -> Iterator[Table]:
             Column("read", "Read", whole),
             Column("left_out", "Left out", whole),
         ]
-        rows = [{**vars(each), "left_out": each.rows - each.read} for each in audit.tables[:MOST_LISTED]]
+        rows = [{**asdict(each), "left_out": each.rows - each.read} for each in audit.tables[:MOST_LISTED]]
         yield Table(say.tables_caption(len(audit.tables), MOST_LISTED), columns, rows)
     columns = [_FILE, Column("line", "Line", whole), Column("reason", "Reason", str, "w")]
     for entries, caption in (

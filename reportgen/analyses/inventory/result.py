@@ -1,8 +1,7 @@
 """What a study holds: sizes and lengths per group and split, and its empty and repeated texts."""
 
-from dataclasses import dataclass
-
 import numpy as np
+from msgspec import Struct
 
 from reportgen.counting.corpus import Corpus
 from reportgen.model.documents import NO_SPLIT, SPLITS
@@ -12,8 +11,7 @@ from reportgen.support.arrays import Array, run_lengths
 MOST_EXAMPLES = 5
 
 
-@dataclass(frozen=True)
-class Part:
+class Part(Struct, frozen=True):
     group: str
     split: str | None
     documents: int
@@ -22,8 +20,7 @@ class Part:
     """The shortest document, the three quartiles and the longest, in tokens."""
 
 
-@dataclass(frozen=True)
-class Inventory:
+class Inventory(Struct, frozen=True):
     groups: list[Part]
     types: list[int] | None
     by_split: list[Part]

@@ -1,11 +1,11 @@
 """Which words tell the groups apart?"""
 
-from dataclasses import asdict
 from functools import cached_property
 from statistics import median_low
 from typing import Any
 
 import pyarrow as pa
+from msgspec.structs import asdict
 
 from reportgen.analyses.base import Analysis, NotApplicable
 from reportgen.analyses.keywords.compute import Comparison

@@ -1,10 +1,10 @@
 """Each group's text in consecutive chunks with a short last one, as Mann-Whitney's test takes it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from itertools import pairwise
 
 import numpy as np
+from msgspec import Struct, field
 from scipy import sparse
 
 from reportgen.analyses.verdict.units import CHUNK_TOKENS
@@ -18,8 +18,7 @@ CELLS_AT_ONCE, SHARE_AT_ONCE = 2**26, 2 / 3
 """So many counts are held at once, or this share of those of the corpus if that is more."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class Chunks:
+class Chunks(Struct, frozen=True, kw_only=True):
     starts: Array
     groups: Array
     corpus: Corpus

@@ -1,7 +1,6 @@
 """The columns of keywords.csv, which the page, the explorer and the paper kit draw on too."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from functools import cache, partial
 
 import numpy as np
@@ -14,19 +13,17 @@ from reportgen.stats import keyness
 from reportgen.support.arrays import Array
 
 
-@dataclass(frozen=True)
-class Family(keyness.Counts):
+class Family(keyness.Counts, frozen=True):
     """The 2×2 tables of words that are tested together."""
 
     alpha: float
     tests: int
 
 
-@dataclass(frozen=True)
-class Measure(Column):
+class Measure(Column, frozen=True, kw_only=True):
     """A column that follows from the counts alone."""
 
-    formula: Callable[[Family], Array] = field(kw_only=True)
+    formula: Callable[[Family], Array]
 
 
 def _ratio_places(ratios: Array) -> Array:

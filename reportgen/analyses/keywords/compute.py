@@ -1,10 +1,10 @@
 """Count, measure and test every frequent enough term in each group that uses it more than the rest do."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
+from msgspec.structs import replace
 from scipy import sparse
 
 from reportgen.analyses.base import NotApplicable

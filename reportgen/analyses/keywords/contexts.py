@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from reportgen.analyses.keywords.listing import in_turn
 from reportgen.analyses.keywords.page.words import Words
@@ -30,8 +31,7 @@ SHORTEST_SIDE = 16
 _DEPTH_BITS, _DRAW_BITS = 16, 27
 
 
-@dataclass(frozen=True, kw_only=True)
-class Contexts:
+class Contexts(Struct, frozen=True, kw_only=True):
     """By row."""
 
     lines: dict[int, list[Line]]

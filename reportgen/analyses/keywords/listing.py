@@ -1,9 +1,9 @@
 """Which rows of the result the page lists."""
 
-from dataclasses import dataclass
 from itertools import chain, zip_longest
 
 import numpy as np
+from msgspec import Struct
 
 from reportgen.analyses.keywords.result import KeywordResult
 from reportgen.stats.verdict_test.judging import Verdict
@@ -12,8 +12,7 @@ from reportgen.support.arrays import Array
 FEWEST_LISTED = 10
 
 
-@dataclass(frozen=True, kw_only=True)
-class Listing:
+class Listing(Struct, frozen=True, kw_only=True):
     """One group's rows."""
 
     ranked: range

@@ -1,9 +1,9 @@
 """The classic tests on the placebo check's deals, where units have gone to the groups at random."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 from scipy import sparse
 
 from reportgen.analyses.keywords.chunks import Chunks
@@ -20,8 +20,7 @@ DEALS = 20
 _SIFTINGS = 2
 
 
-@dataclass(frozen=True, kw_only=True)
-class Placebo:
+class Placebo(Struct, frozen=True, kw_only=True):
     """How many words each test reports, by its name."""
 
     real: dict[str, int]

@@ -1,11 +1,11 @@
 """Every number about the keywords, before any is chosen for the page."""
 
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+from msgspec import Struct
 
 from reportgen.analyses.keywords.chunks import Chunks
 from reportgen.analyses.keywords.columns import columns
@@ -17,8 +17,7 @@ from reportgen.stats.verdict_test.judging import Verdict
 from reportgen.support.arrays import Array
 
 
-@dataclass(frozen=True, kw_only=True)
-class KeywordResult:
+class KeywordResult(Struct, frozen=True, kw_only=True, dict=True):
     """A row is a term in a group that uses it more. Rows stand by group, with the strongest first."""
 
     labels: list[str]

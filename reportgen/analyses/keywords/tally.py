@@ -1,8 +1,7 @@
 """Plain counts by group, with every copy of a text counted, as the classic tests take them."""
 
-from dataclasses import dataclass
-
 import numpy as np
+from msgspec import Struct
 from scipy import sparse
 
 from reportgen.counting.corpus import Corpus
@@ -12,8 +11,7 @@ from reportgen.support.arrays import Array
 from reportgen.support.matrices import merge_rows
 
 
-@dataclass(frozen=True, kw_only=True)
-class Tally:
+class Tally(Struct, frozen=True, kw_only=True):
     table: Array
     """Groups × terms."""
     sizes: Array

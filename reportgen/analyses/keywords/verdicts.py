@@ -1,9 +1,10 @@
 """The verdict test's answer for each row of keywords.csv."""
 
-from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 from scipy import sparse
 
 from reportgen.analyses.keywords.tally import Tally
@@ -29,8 +30,7 @@ COPIES = "copies"
 """One more `Reason`: the plain counts owe the difference to repeated texts."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class UnitSummary:
+class UnitSummary(Struct, frozen=True, kw_only=True):
     per_group: list[int]
     chunked: list[bool]
     enough: list[bool]
@@ -56,8 +56,7 @@ class UnitSummary:
         )
 
 
-@dataclass(frozen=True, kw_only=True)
-class Adjustments:
+class Adjustments(Struct, frozen=True, kw_only=True):
     """How the false discovery rate was fitted to this study. `Verdicts` describes each."""
 
     has_priorities: bool

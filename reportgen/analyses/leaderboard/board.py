@@ -2,10 +2,10 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
+from msgspec import Struct
 
 from reportgen.analyses.leaderboard.summary import Summary
 from reportgen.stats.corrections import holm
@@ -37,8 +37,7 @@ def signed_rank_p(gains: Array) -> float:
     return min(1.0, 2 * float(chances[: smaller + 1].sum()))
 
 
-@dataclass(frozen=True, kw_only=True)
-class Contest:
+class Contest(Struct, frozen=True, kw_only=True):
     """Two systems, on the data sets that both were run on. `system` stands higher in the table."""
 
     system: str
@@ -51,8 +50,7 @@ class Contest:
     winner: str | None
 
 
-@dataclass(frozen=True, kw_only=True)
-class Board:
+class Board(Struct, frozen=True, kw_only=True):
     sets: list[Summary]
     systems: list[str]
     """Those with an average come first, best first."""

@@ -1,11 +1,12 @@
 """The leaderboard's page and tables."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
 from hashlib import sha256
 from typing import Any
 
 import pyarrow as pa
+from msgspec import Struct
+from msgspec.structs import asdict
 
 from reportgen.analyses.leaderboard.board import ENOUGH_SETS, Board, rank
 from reportgen.analyses.leaderboard.summary import Summary
@@ -32,8 +33,7 @@ MOST_DRAWN = 30
 """Scores in the figure."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class Leaderboard:
+class Leaderboard(Struct, frozen=True, kw_only=True):
     report: Report
     tables: dict[str, pa.Table]
     record: dict[str, Any]

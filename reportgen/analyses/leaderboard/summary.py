@@ -1,14 +1,13 @@
 """What the leaderboard keeps of a study, so that the study itself can be freed."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from reportgen.analyses.base import Context
 from reportgen.analyses.systems.analysis import SystemAnalysis
 from reportgen.report.prose import Prose
 
 
-@dataclass(frozen=True, kw_only=True)
-class Entry:
+class Entry(Struct, frozen=True, kw_only=True):
     score: float
     low: float | None
     high: float | None
@@ -18,8 +17,7 @@ class Entry:
     """Whether it is the best, or the paired test cannot tell it from the best."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class Summary:
+class Summary(Struct, frozen=True, kw_only=True):
     study: str
     title: str
     source: str

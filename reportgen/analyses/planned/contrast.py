@@ -1,10 +1,10 @@
 """The planned entries under one design: their rates in each group, and the verdict test as one family."""
 
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
 
 from reportgen.analyses.planned.entries import Plan
 from reportgen.analyses.planned.reference import Reference
@@ -22,8 +22,7 @@ ABSENT, NOT_TESTED, UNCOUNTABLE = "not in the corpus", "not tested", "cannot be 
 MILLION = 1e6
 
 
-@dataclass(frozen=True, kw_only=True)
-class Rate:
+class Rate(Struct, frozen=True, kw_only=True):
     count: int | None
     """None where a reference list cannot show it."""
     per_million: float | None
@@ -32,8 +31,7 @@ class Rate:
     """None for fewer than two units."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class Cell:
+class Cell(Struct, frozen=True, kw_only=True):
     """One entry in one group, against the rest."""
 
     entry: int
@@ -53,8 +51,7 @@ class Cell:
         return self.verdict in (Verdict.KEYWORD, Verdict.USED_LESS)
 
 
-@dataclass(frozen=True, kw_only=True)
-class Contrast:
+class Contrast(Struct, frozen=True, kw_only=True, dict=True):
     sides: Sides
     units: Units
     cells: list[list[Cell]]

@@ -1,9 +1,9 @@
 """What was planned: each word and category, with what it matches and the name it may be published under."""
 
-from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property, partial
 
+from msgspec import Struct
 from scipy import sparse
 
 from reportgen.analyses.planned.reference import in_reference
@@ -23,8 +23,7 @@ class Kind(StrEnum):
     CATEGORY = "category"
 
 
-@dataclass(frozen=True, kw_only=True)
-class Planned:
+class Planned(Struct, frozen=True, kw_only=True):
     name: str
     kind: Kind
     entries: int = 1

@@ -1,10 +1,10 @@
 """The finding, figure and table for one contrast of the planned entries, with the rest folded away."""
 
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
 
 from reportgen.analyses.planned.contrast import Cell, Contrast, Rate
 from reportgen.analyses.planned.entries import Kind, Plan
@@ -26,8 +26,7 @@ MOST_FIGURES = 4
 WORDS_LISTED = 8
 
 
-@dataclass(frozen=True, kw_only=True)
-class Supply:
+class Supply(Struct, frozen=True, kw_only=True):
     """One wording's part in an entry's uses."""
 
     text: str

@@ -1,8 +1,9 @@
 """The planned entries' uses in a frequency list, for a study with no second group."""
 
-from dataclasses import dataclass, replace
+import dataclasses
 
 import numpy as np
+from msgspec import Struct
 
 from reportgen.counting.count import count_corpus
 from reportgen.counting.matching.entries import Entry, spell
@@ -12,8 +13,7 @@ from reportgen.support.spool import Texts
 from reportgen.support.workers import Workers
 
 
-@dataclass(frozen=True, kw_only=True)
-class Reference:
+class Reference(Struct, frozen=True, kw_only=True):
     counts: list[int | None]
     """For each planned entry. None if it is or holds a phrase, which a list of words cannot show."""
     tokens: int
@@ -29,7 +29,7 @@ def in_reference(
     """Match the list's words as texts would be. A family is its lists of entries, and whether case counts."""
     if not study.reference or study.documents.texts is None or study.documents.texts.tagged is not None:
         return None
-    corpus = count_corpus(Texts(study.reference), replace(study.settings, phrases=1), workers)
+    corpus = count_corpus(Texts(study.reference), dataclasses.replace(study.settings, phrases=1), workers)
     frequencies = np.array(list(study.reference.values()), np.int64)
     counts: list[int | None] = []
     for lists, keep_case in families:

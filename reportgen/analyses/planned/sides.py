@@ -1,8 +1,7 @@
 """The ways in which a study's documents are set against each other: by group, and early against late."""
 
-from dataclasses import dataclass
-
 import numpy as np
+from msgspec import Struct
 from scipy import sparse
 
 from reportgen.analyses.trends.design import early_and_late
@@ -15,8 +14,7 @@ from reportgen.report.text import group, strong
 from reportgen.support.arrays import Array
 
 
-@dataclass(frozen=True, kw_only=True)
-class Sides:
+class Sides(Struct, frozen=True, kw_only=True):
     design: Design
     is_time: bool = False
 

@@ -1,9 +1,10 @@
 """Classifiers that need no settings. Each sees the training split and nothing else."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
 
 import numpy as np
+from msgspec import Struct, field
+from msgspec.structs import replace
 from scipy import sparse, special
 
 from reportgen.analyses.base import Context
@@ -24,8 +25,7 @@ CANDIDATES = 200
 STRONGEST = 10
 
 
-@dataclass(frozen=True)
-class Model:
+class Model(Struct, frozen=True):
     name: str
     features: int
     converged: bool

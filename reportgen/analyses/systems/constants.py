@@ -1,8 +1,7 @@
 """Answers that ignore the item: the majority baseline, and the best such answer in hindsight."""
 
-from dataclasses import dataclass
-
 import numpy as np
+from msgspec import Struct
 
 from reportgen.analyses.systems.evaluation import MAJORITY, Evaluation, Family, corrected_pairs
 from reportgen.model.design import Design
@@ -13,8 +12,7 @@ from reportgen.support.arrays import Array
 MOST_IN_A_SET = 5
 
 
-@dataclass(frozen=True, kw_only=True)
-class Constant:
+class Constant(Struct, frozen=True, kw_only=True):
     labels: list[str]
     value: float
     beaten_by: frozenset[str]

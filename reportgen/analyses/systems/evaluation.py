@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
 from itertools import combinations
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import asdict
 
 from reportgen.settings import Settings
 from reportgen.stats.answers import Answers, Items
@@ -27,8 +28,7 @@ class Family(StrEnum):
     BASELINES = "baselines"
 
 
-@dataclass(frozen=True, kw_only=True)
-class Cast:
+class Cast(Struct, frozen=True, kw_only=True):
     own: frozenset[str]
     """The author's systems. The others are our baselines."""
     focus: str | None = None
@@ -41,8 +41,7 @@ class Cast:
         return Family.SYSTEMS if system in self.own and other in self.own else Family.BASELINES
 
 
-@dataclass(frozen=True, kw_only=True)
-class Pair(Gain):
+class Pair(Gain, frozen=True, kw_only=True):
     """`system` is the one ranked higher."""
 
     system: str
@@ -57,8 +56,7 @@ class Pair(Gain):
         return self.system if self.differs else None
 
 
-@dataclass(frozen=True, kw_only=True)
-class Ranking:
+class Ranking(Struct, frozen=True, kw_only=True, dict=True):
     """The systems under one metric."""
 
     metric: Metric
@@ -100,8 +98,7 @@ class Ranking:
         return None if self.rival is None else self.pair(self.subject, self.rival)
 
 
-@dataclass(frozen=True, kw_only=True)
-class Evaluation:
+class Evaluation(Struct, frozen=True, kw_only=True, dict=True):
     items: Items
     answers: dict[str, Answers]
     main: Ranking
@@ -133,7 +130,7 @@ def corrected_pairs(
         adjusted = holm(np.array([gain.p for gain in gains])).tolist()
         for (system, other), gain, p in zip(members, gains, adjusted, strict=True):
             pairs[system, other] = Pair(
-                **vars(gain),
+                **asdict(gain),
                 system=system,
                 other=other,
                 family=family,

@@ -1,9 +1,9 @@
 """Cross-validation: each fold's scores, and the test of the methods behind the fitted models."""
 
 from collections import defaultdict
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from reportgen.analyses.systems.evaluation import Ranking
 from reportgen.stats.answers import Answers
@@ -15,8 +15,7 @@ from reportgen.support.arrays import Array, encode, first_equal
 MOST_FOLDS = 100
 
 
-@dataclass(frozen=True, kw_only=True)
-class Folds:
+class Folds(Struct, frozen=True, kw_only=True):
     count: int
     scores: dict[str, list[dict[int, float]]]
     """For each system that can be scored in every fold, each run's score by fold."""

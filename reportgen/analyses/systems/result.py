@@ -1,9 +1,9 @@
 """Is this classifier really better?"""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from reportgen.analyses.base import Context, NotApplicable
 from reportgen.analyses.systems.baselines import Model, free_name, start_training
@@ -23,8 +23,7 @@ from reportgen.stats.metrics.base import Metric
 from reportgen.support.arrays import Array
 
 
-@dataclass(frozen=True, kw_only=True)
-class SplitResult:
+class SplitResult(Struct, frozen=True, kw_only=True):
     name: str
     members: Array
     """Its items' places among the study's documents."""
@@ -41,8 +40,7 @@ class SplitResult:
     shared_units: int
 
 
-@dataclass(frozen=True, kw_only=True)
-class ClassifierResult:
+class ClassifierResult(Struct, frozen=True, kw_only=True):
     splits: list[SplitResult]
     """The one that gives the finding, test if there is one, comes first."""
     held_out: bool

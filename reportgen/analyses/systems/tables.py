@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import asdict
 from typing import Any
 
 import numpy as np
+from msgspec.structs import asdict
 
 from reportgen.analyses.systems.evaluation import MAJORITY, Evaluation, Ranking
 from reportgen.analyses.systems.result import ClassifierResult, SplitResult

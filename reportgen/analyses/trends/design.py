@@ -1,6 +1,6 @@
 """Time as a comparison of two groups."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from reportgen.analyses.periods import Periods
 from reportgen.model.design import Design

@@ -1,9 +1,8 @@
 """Test every frequent enough term, late against early."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import pyarrow as pa
+from msgspec import Struct
 
 from reportgen.analyses.base import Context, NotApplicable
 from reportgen.analyses.periods import EARLY, LATE
@@ -15,8 +14,7 @@ from reportgen.stats.verdict_test.judging import Verdicts
 from reportgen.support.arrays import Array
 
 
-@dataclass(frozen=True, kw_only=True)
-class Trends:
+class Trends(Struct, frozen=True, kw_only=True):
     design: Design
     """Its groups are the early and the late third."""
     units: Units

@@ -1,8 +1,8 @@
 """Rates by period, with their intervals, and the chart of them."""
 
-from dataclasses import dataclass, replace
-
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 from scipy import sparse
 
 from reportgen.analyses.periods import Periods
@@ -21,8 +21,7 @@ MOST_LINES = 6
 YEARS_APART = 4
 
 
-@dataclass(frozen=True, kw_only=True)
-class PeriodRates:
+class PeriodRates(Struct, frozen=True, kw_only=True):
     """Arrays are lines × periods × columns, per million tokens, and NaN where a line has no text."""
 
     names: list[str]

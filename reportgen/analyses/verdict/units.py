@@ -1,8 +1,7 @@
 """The independent observations of a study: authors, documents, or chunks of a group's only text."""
 
-from dataclasses import dataclass
-
 import numpy as np
+from msgspec import Struct
 from scipy import sparse
 
 from reportgen.analyses.verdict.copies import without_copies
@@ -19,8 +18,7 @@ CHUNK_TOKENS = 500
 LEFT_OUT = -1
 
 
-@dataclass(frozen=True, kw_only=True)
-class Units:
+class Units(Struct, frozen=True, kw_only=True):
     """The stream is cut into stretches, which are documents or chunks, and each goes to a row of `sample`."""
 
     sample: Sample

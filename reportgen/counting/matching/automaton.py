@@ -1,7 +1,6 @@
 """All entries as one graph of tokens, which is walked from every place of the stream at once."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, combinations, pairwise
 from typing import Self
@@ -9,6 +8,7 @@ from typing import Self
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from msgspec import Struct
 from scipy import sparse
 
 from reportgen.counting.matching.entries import Entry, Part
@@ -73,8 +73,7 @@ def _with_marks(parts: list[Part]) -> list[Part]:
     ]
 
 
-@dataclass(frozen=True, kw_only=True)
-class Automaton:
+class Automaton(Struct, frozen=True, kw_only=True, dict=True):
     words: sparse.csr_array
     """Forms × entries, where the form alone is a match. These are counted without reading the stream."""
     first: sparse.csr_array

@@ -1,10 +1,10 @@
 """An entry as the tokens that a text would have in its place."""
 
 import re
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import pyarrow as pa
+from msgspec import Struct
 
 from reportgen.counting.matching.wildcards import WILDCARD
 from reportgen.counting.tokenizers import BREAK, Nltk, Tagged, Tokenizer
@@ -29,8 +29,7 @@ class Part(NamedTuple):
     follows_punctuation: bool = False
 
 
-@dataclass(frozen=True, kw_only=True)
-class Entry:
+class Entry(Struct, frozen=True, kw_only=True):
     spellings: list[list[Part]]
     """The ways to cut it into tokens. Empty if the tokenizer keeps nothing of it, as with ":)"."""
     before: str = ""

@@ -5,11 +5,11 @@ takes itself away where it overlaps an earlier phrase of the list. Marks that sp
 are one kind, so the work for each list is done once for a kind and not once for each of its uses.
 """
 
-from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 import pyarrow as pa
+from msgspec import Struct
 from scipy import sparse
 
 from reportgen.counting.matching.automaton import NO_FORM, cells, signatures
@@ -27,8 +27,7 @@ def numbered(*columns: Array) -> tuple[Array, Array]:
     return numbers, examples
 
 
-@dataclass(frozen=True, kw_only=True)
-class Marks:
+class Marks(Struct, frozen=True, kw_only=True):
     starts: Array
     kinds: Array
     forms: Array

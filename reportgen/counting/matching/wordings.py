@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
+from msgspec import Struct
 from scipy import sparse
 
 from reportgen.counting.corpus import Corpus
@@ -40,8 +40,7 @@ def _published(corpus: Corpus, forms: Array) -> tuple[list[str], Array]:
     return texts.tolist(), is_private[places].any(axis=1)
 
 
-@dataclass(frozen=True, kw_only=True)
-class Wordings:
+class Wordings(Struct, frozen=True, kw_only=True):
     """A row is a wording in a list. Rows stand list by list, commonest first. Iterating gives each list's."""
 
     offsets: Array

@@ -7,7 +7,8 @@ import gc
 import html
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from reportgen.problems import Problem
 from reportgen.reading.documents.conllu import read_conllu
@@ -69,16 +70,14 @@ def _pdf(name: str, data: bytes) -> str:
     return pdf_text(name, data)
 
 
-@dataclass(frozen=True)
-class Document:
+class Document(Struct, frozen=True):
     text: str
     line: int = 0
     """Where it starts, if its file holds several."""
     variables: dict[str, str] = field(default_factory=dict)
 
 
-@dataclass(frozen=True, kw_only=True)
-class DocumentFile:
+class DocumentFile(Struct, frozen=True, kw_only=True):
     digest: str
     encoding: str | None
     """None for a format that is not text."""

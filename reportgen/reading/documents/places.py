@@ -1,7 +1,8 @@
 """What a document's place among the folders says: its split, its group and its unit."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from reportgen.model.documents import NO_SPLIT, TRAIN
 from reportgen.problems import Problem, quoted
@@ -13,8 +14,7 @@ from reportgen.settings import Settings
 Path = tuple[str, ...]
 
 
-@dataclass(frozen=True, kw_only=True)
-class Place:
+class Place(Struct, frozen=True, kw_only=True):
     split: int = NO_SPLIT
     group: str = ""
     subfolder: str = ""

@@ -1,10 +1,10 @@
 """The rows of a study that is kept as one file per document."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from functools import partial
 
 import numpy as np
+from msgspec import Struct, field
 
 from reportgen.model.audit import Audit, LeftOut
 from reportgen.model.documents import NO_SPLIT
@@ -31,8 +31,7 @@ class Ungrouped(Problem):
     """Its message ends with the settings that could group the texts, one to a line."""
 
 
-@dataclass
-class _Read:
+class _Read(Struct):
     """For each row: a document, or a file that could not be read."""
 
     file_of: list[int] = field(default_factory=list)

@@ -3,8 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import zip_longest
+
+from msgspec import Struct
 
 from reportgen.model.audit import Audit, LeftOut
 from reportgen.model.lexicon import Lexicon, Path
@@ -28,8 +29,7 @@ _SEPARATOR = re.compile(r"[,;|](?!\d{3}\b)|\n")
 _REMEDY = 'Give it a row for each entry, under the headings "word" and "category".'
 
 
-@dataclass(frozen=True)
-class _Cells:
+class _Cells(Struct, frozen=True):
     file: str
     rows: list[tuple[str, ...]]
     """All as wide as the widest, with no empty row or column."""

@@ -1,17 +1,17 @@
 """Answers as the files give them, lined up with the rows but not yet matched to the gold labels."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
+from msgspec import Struct, field
+from msgspec.structs import asdict, replace
 
 from reportgen.settings.declare import ColumnName
 from reportgen.support.arrays import Array, encode
 
 
-@dataclass(frozen=True)
-class Run:
+class Run(Struct, frozen=True):
     """One set of answers, in the order of its split's rows."""
 
     system: str
@@ -42,8 +42,8 @@ class Run:
         return replace(cls.blank(system, split, origin, len(scores)), scores=scores)
 
     def select(self, items: Array) -> Self:
-        arrays = {name: value for name, value in vars(self).items() if isinstance(value, np.ndarray)}
-        return replace(self, **{name: value[items] for name, value in arrays.items()})  # type: ignore[arg-type]
+        arrays = {name: value for name, value in asdict(self).items() if isinstance(value, np.ndarray)}
+        return replace(self, **{name: value[items] for name, value in arrays.items()})
 
 
 def combined(how: Callable[[list[Array]], Array], arrays: Sequence[Array | None]) -> Array | None:
@@ -52,8 +52,7 @@ def combined(how: Callable[[list[Array]], Array], arrays: Sequence[Array | None]
     return how(present) if len(present) == len(arrays) else None
 
 
-@dataclass(frozen=True, kw_only=True)
-class Coded:
+class Coded(Struct, frozen=True, kw_only=True):
     """People's labels, with one entry for each label given."""
 
     coders: list[str]
@@ -63,8 +62,7 @@ class Coded:
     """Where the commonest answer stands in for a gold label, the rows that have none."""
 
 
-@dataclass(kw_only=True)
-class Answers:
+class Answers(Struct, kw_only=True):
     """All that systems and coders said about a study's rows."""
 
     runs: list[Run] = field(default_factory=list)

@@ -1,10 +1,11 @@
 """Give a study its systems and its coders."""
 
+import dataclasses
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
+from msgspec.structs import replace
 
 from reportgen.model.design import EXCLUDED, Design
 from reportgen.model.documents import NO_SPLIT, SPLITS, TEST
@@ -158,7 +159,7 @@ def attach(study: Study, rows: Rows, answers: Answers) -> Study:
     _check_named(answers, study.settings)
     study.audit.remarks += answers.remarks
     if answers.defaults and not (study.settings.metric or study.settings.classes):
-        study = replace(study, settings=replace(study.settings, **answers.defaults))
+        study = replace(study, settings=dataclasses.replace(study.settings, **answers.defaults))
     grouped, splits = _by_system(answers, rows), study.documents.splits
     study = replace(study, design=_design(study, rows, answers))
     if grouped and (splits == NO_SPLIT).all():

@@ -1,7 +1,8 @@
 """Which columns of a file of predictions hold the answers."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from reportgen.problems import Problem, quoted, shorten
 from reportgen.reading import names

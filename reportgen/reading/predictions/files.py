@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 from itertools import chain
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from reportgen.model.audit import Audit, LeftOut
 from reportgen.model.documents import DEV, SPLITS, TEST, TRAIN
@@ -27,8 +29,7 @@ _SHARD = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Place:
+class Place(Struct, frozen=True):
     """What a file's path says."""
 
     split: int | None

@@ -1,7 +1,8 @@
 """A file of predictions as a table, whether it is one or a plain list."""
 
 import re
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from reportgen.model.audit import Audit
 from reportgen.reading import names

@@ -1,8 +1,10 @@
 """What one table of items holds of answers."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field, replace
 from typing import Self
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from reportgen.model.documents import TRAIN
 from reportgen.problems import printable, quoted
@@ -12,8 +14,7 @@ from reportgen.reading.tables.table import Table
 from reportgen.settings.declare import ColumnName
 
 
-@dataclass(frozen=True, kw_only=True)
-class Found:
+class Found(Struct, frozen=True, kw_only=True):
     table: Table
     """With one row for each item, where the file has one for each answer."""
     split: int

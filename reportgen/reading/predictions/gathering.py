@@ -1,10 +1,10 @@
 """The answers of a study's several tables, put together."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
+from msgspec.structs import replace
 
 from reportgen.model.documents import DEV, NO_SPLIT, TEST
 from reportgen.problems import Problem

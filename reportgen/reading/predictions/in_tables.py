@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from reportgen.model.documents import NO_SPLIT, TEST, TRAIN
 from reportgen.reading import names

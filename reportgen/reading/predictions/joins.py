@@ -6,10 +6,10 @@ goes on only if one is left.
 
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
 from itertools import repeat
 
 import numpy as np
+from msgspec import Struct
 
 from reportgen.problems import Problem, quoted
 from reportgen.reading import names
@@ -20,8 +20,7 @@ from reportgen.reading.tables.table import Table
 from reportgen.support.arrays import Array
 
 
-@dataclass(frozen=True)
-class Join:
+class Join(Struct, frozen=True):
     rows: Array
     """For each item, the file's row."""
     column: int | None = None

@@ -3,10 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from msgspec import Struct
 
 from reportgen.problems import Problem, printable, quoted
 from reportgen.reading import limits, names
@@ -33,8 +33,7 @@ class Listed(str):
         return cell
 
 
-@dataclass(frozen=True, kw_only=True)
-class LabelSets:
+class LabelSets(Struct, frozen=True, kw_only=True):
     labels: list[str]
     members: Array
     """Items × labels, true or false."""

@@ -7,8 +7,9 @@ import os
 import re
 import sys
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
 from typing import Any
+
+from msgspec import Struct, field
 
 from reportgen.model.audit import Audit
 from reportgen.problems import Problem
@@ -29,16 +30,14 @@ OF_LABELS: dict[str, dict[str, Any]] = {
 _NOT_MEANS = re.compile(r"perplexity|bits_per_byte")
 
 
-@dataclass(frozen=True, kw_only=True)
-class Item:
+class Item(Struct, frozen=True, kw_only=True):
     text: str
     identity: str
     """The same in any log that is about the same item."""
     variables: dict[str, Any]
 
 
-@dataclass(kw_only=True)
-class Log:
+class Log(Struct, kw_only=True):
     """One model's results on one task."""
 
     file: str

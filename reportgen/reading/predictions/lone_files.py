@@ -1,9 +1,9 @@
 """A study that is only its predictions/: each file names the items, and has their gold labels or scores."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
+from msgspec.structs import replace
 
 from reportgen.model.audit import Audit
 from reportgen.model.documents import TEST

@@ -2,9 +2,9 @@
 
 import unicodedata
 from collections.abc import Collection, Hashable, Iterable, Sequence
-from dataclasses import replace
 
 import numpy as np
+from msgspec.structs import replace
 
 from reportgen.model.audit import LeftOut
 from reportgen.problems import Problem, quoted

@@ -1,7 +1,8 @@
 """A study that is one long table: a row for each item and each system or run."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from reportgen.model.documents import TEST
 from reportgen.problems import quoted

@@ -2,9 +2,10 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from reportgen.model.design import EXCLUDED
 from reportgen.model.study import Study
@@ -19,8 +20,7 @@ THRESHOLD = 0.5
 _BINARY = (["0", "1"], ["-1", "1"], ["false", "true"])
 
 
-@dataclass(frozen=True, kw_only=True)
-class Matched:
+class Matched(Struct, frozen=True, kw_only=True):
     labels: Array
     sets: Array | None = None
     has_outside: Array | None = None

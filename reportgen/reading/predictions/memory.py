@@ -1,10 +1,10 @@
 """Answers from values in memory: lists, arrays and data frames."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 
 from reportgen.model.documents import TEST
 from reportgen.problems import Problem

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from reportgen.problems import Problem, quoted
 from reportgen.reading import names
@@ -27,8 +28,7 @@ _VERDICTS = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0, "correct": 1.0, "
 _VERDICTS |= {"pass": 1.0, "fail": 0.0}
 
 
-@dataclass(frozen=True)
-class Family:
+class Family(Struct, frozen=True):
     """Columns that hold one system's scores for the classes."""
 
     name: str

@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from enum import Enum
+
+from msgspec import Struct
 
 from reportgen.reading import names
 from reportgen.reading.predictions import headings
@@ -19,8 +20,7 @@ class Repeats(Enum):
     VALUES = "values"
 
 
-@dataclass(frozen=True)
-class Witness:
+class Witness(Struct, frozen=True):
     column: int
     repeats: Repeats
     theirs: Sequence[str]
@@ -43,8 +43,7 @@ class Witness:
         return sorted(row for row, _ in unlike)
 
 
-@dataclass(frozen=True)
-class RecodedLabels(Witness):
+class RecodedLabels(Witness, frozen=True):
     """Gold labels under other names, such as numbers: each name must go with one label."""
 
     def against(self, rows: Array) -> list[int]:

@@ -1,16 +1,15 @@
 """Cells as text, whatever format they come from."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
+from msgspec import Struct, field
 
 from reportgen.reading.predictions.label_sets import Listed
 
 
-@dataclass(frozen=True)
-class Grid:
+class Grid(Struct, frozen=True):
     rows: list[list[str]]
     lines: list[int]
     form: str

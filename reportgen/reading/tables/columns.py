@@ -5,7 +5,9 @@ column whose cells fit is proposed. More than one is a question.
 """
 
 from collections.abc import Callable, Collection
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
+from msgspec.structs import asdict
 
 from reportgen.problems import Problem, shorten
 from reportgen.reading import names
@@ -16,8 +18,7 @@ from reportgen.settings import Settings, toml_value
 _WRITTEN = (Shape.PROSE, Shape.WORDS)
 
 
-@dataclass
-class Roles:
+class Roles(Struct):
     text: list[int] = field(default_factory=list)
     label: int | None = None
     split: int | None = None
@@ -25,7 +26,7 @@ class Roles:
     unit: int | None = None
 
     def by_role(self) -> dict[str, list[int]]:
-        listed = {role: value if isinstance(value, list) else [value] for role, value in vars(self).items()}
+        listed = {role: value if isinstance(value, list) else [value] for role, value in asdict(self).items()}
         return {role: columns for role, columns in listed.items() if columns and columns[0] is not None}
 
     def taken(self) -> set[int]:

@@ -4,8 +4,10 @@ import csv
 import io
 import re
 from collections import Counter
-from dataclasses import dataclass, replace
 from itertools import islice
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from reportgen.problems import Problem
 from reportgen.reading import limits
@@ -17,8 +19,7 @@ SAMPLE_ROWS = 400
 _R_MISSING = Blank.of("NA, R's mark of a missing value")
 
 
-@dataclass(frozen=True)
-class _Dialect:
+class _Dialect(Struct, frozen=True):
     separator: str
     quote: str | None
     escape: str | None = None

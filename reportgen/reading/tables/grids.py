@@ -1,7 +1,8 @@
 """A grid of cells from each table format."""
 
 from collections.abc import Callable
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from reportgen.reading.files import decoded, suffix
 from reportgen.reading.tables.cells import Grid, cell_text

@@ -5,8 +5,9 @@ A row is data unless its cells show otherwise. One that shares a value with a la
 
 import re
 from collections import Counter
-from dataclasses import dataclass
 from functools import cached_property
+
+from msgspec import Struct
 
 from reportgen.problems import Problem
 from reportgen.reading import names
@@ -27,8 +28,7 @@ _SURVEY_MARK = re.compile(r"""\{['"]?ImportId['"]?:.*|Open-Ended Response""", re
 Row = list[str]
 
 
-@dataclass(frozen=True, kw_only=True)
-class Top:
+class Top(Struct, frozen=True, kw_only=True):
     titles: int = 0
     headers: int = 0
     """The first of them names the columns."""

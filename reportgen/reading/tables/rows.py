@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
 from itertools import chain
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from reportgen.model.audit import Audit, LeftOut
 from reportgen.model.documents import NO_SPLIT, SPLITS, TRAIN
@@ -32,8 +33,7 @@ _COUNTED = re.compile(r"\D+?(\d+)")
 _SHARD = re.compile(r"(?<![a-z])(part|shard|chunk|batch|page|file|data|export|of)(?![a-z])")
 
 
-@dataclass(frozen=True)
-class _Part:
+class _Part(Struct, frozen=True):
     found: Found
     roles: Roles
     own_name: str

@@ -2,9 +2,10 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from itertools import compress
 from operator import itemgetter
+
+from msgspec import Struct, field
 
 from reportgen.model.audit import Audit, LeftOut, TableAudit
 from reportgen.problems import Problem, quoted, suggestion
@@ -25,8 +26,7 @@ _SPREADSHEET_ERRORS = {
 }
 
 
-@dataclass(frozen=True)
-class Table:
+class Table(Struct, frozen=True):
     file: str
     form: str
     header: list[str] | None

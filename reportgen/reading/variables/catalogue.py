@@ -1,9 +1,9 @@
 """A study's variables by name. Each is typed when it is first asked for."""
 
 from collections.abc import Collection
-from dataclasses import replace
 
 import numpy as np
+from msgspec.structs import replace
 
 from reportgen.model.documents import NO_SPLIT, SPLITS
 from reportgen.model.variables import Variable

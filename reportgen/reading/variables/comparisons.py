@@ -1,10 +1,11 @@
 """Lay each of a study's comparisons over its documents."""
 
+import dataclasses
 from collections import Counter
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 
 from reportgen.model.design import EXCLUDED, Design
 from reportgen.model.documents import DEV, SPLITS, TEST, TRAIN
@@ -26,7 +27,9 @@ def _own_settings(study: Study, key: str, overrides: dict[str, Any]) -> Settings
             f"[comparisons.{key}]: {shared[0]} holds for the whole study, which is read and counted once. "
             "Move that line above the first [heading]."
         )
-    return replace(study.settings, **{"title": f"{study.title}: {key}", **given, "comparisons": {}})
+    return dataclasses.replace(
+        study.settings, **{"title": f"{study.title}: {key}", **given, "comparisons": {}}
+    )
 
 
 def _regrouped(system: Predictions, group_of: Array, count: int) -> Predictions:
@@ -72,7 +75,7 @@ def _without_own_label(settings: Settings, catalogue: Catalogue) -> Settings:
     if not settings.label:
         return settings
     label = catalogue.name("label", settings.label)
-    return replace(
+    return dataclasses.replace(
         settings, within=[each for each in settings.strata if catalogue.name("within", each) != label]
     )
 

@@ -3,9 +3,10 @@
 import re
 from calendar import isleap, monthrange
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from typing import Literal
+
+from msgspec import Struct
 
 Order = Literal["day-first", "month-first"]
 
@@ -64,8 +65,7 @@ _FEW_DAYS = 3
 _PIVOT = 40
 
 
-@dataclass(frozen=True)
-class Period:
+class Period(Struct, frozen=True):
     """A year, quarter, month, day or minute."""
 
     shown: str

@@ -1,9 +1,9 @@
 """One comparison's Design, from its settings and the study's variables."""
 
-from dataclasses import replace
 from functools import reduce
 
 import numpy as np
+from msgspec.structs import replace
 
 from reportgen.model.audit import Audit, LeftOut
 from reportgen.model.design import EXCLUDED, Design, Filter

@@ -2,7 +2,9 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from reportgen.model.audit import Audit, LeftOut
 from reportgen.problems import Problem, quoted
@@ -12,8 +14,7 @@ from reportgen.reading.tables.table import Table
 from reportgen.settings import toml_value
 
 
-@dataclass
-class Known:
+class Known(Struct):
     """Each variable's cell for each item."""
 
     cells: dict[str, Sequence[str]] = field(default_factory=dict)
@@ -64,8 +65,7 @@ class _Unrelated(Problem):
     """Nothing ties the side table to the documents."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class _Join:
+class _Join(Struct, frozen=True, kw_only=True):
     column: int
     rows: list[int | None]
     """For each item, its row of the side table."""
@@ -160,8 +160,7 @@ def _add(known: Known, table: Table, join: _Join, paths: Sequence[str] | None, a
     audit.tables.append(table.audit(roles, len(spare)))
 
 
-@dataclass(frozen=True)
-class SideTable:
+class SideTable(Struct, frozen=True):
     table: Table
     is_named: bool
     """Whether the settings name it. One that was found by its name alone may be about something else."""

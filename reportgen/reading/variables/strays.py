@@ -1,9 +1,9 @@
 """Tiny groups beside large ones: typos, and cells that slipped into the label's column."""
 
-from dataclasses import replace
 from difflib import get_close_matches
 
 import numpy as np
+from msgspec.structs import replace
 
 from reportgen.model.variables import UNKNOWN, Kind, Variable
 from reportgen.privacy import mask_labels

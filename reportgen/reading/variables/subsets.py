@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 
 from reportgen.model.variables import UNKNOWN, Kind, Variable
 from reportgen.problems import Problem, quoted, suggestion

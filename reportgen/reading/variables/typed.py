@@ -1,11 +1,12 @@
 """From a column of cells to a Variable. The work is done once for each distinct cell."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self, get_args
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from reportgen.model.variables import UNKNOWN, Kind, Variable
 from reportgen.problems import printable
@@ -18,8 +19,7 @@ MISSING = {"", "na", "n/a", "n.a", "nan", "nat", "null", "none", "unknown", "n.d
 """Among numbers or dates these mean "not known". Among words they are ordinary values."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class Scale:
+class Scale(Struct, frozen=True, kw_only=True):
     """One way to put a column's values on a line."""
 
     kind: Kind
@@ -28,8 +28,7 @@ class Scale:
     point: Point | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
-class Source:
+class Source(Struct, frozen=True, kw_only=True, dict=True):
     """A variable as its file spells it."""
 
     name: str

@@ -1,10 +1,9 @@
 """Charts with two scales."""
 
-from dataclasses import replace
-
 import numpy as np
 from matplotlib.colors import to_rgba
 from matplotlib.ticker import MaxNLocator
+from msgspec.structs import replace
 
 from reportgen.render.drawing.canvas import SIZE, WIDTH, Canvas
 from reportgen.render.drawing.plot import DASHED, Plot, log_ticks, round_ticks, short

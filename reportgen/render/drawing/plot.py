@@ -1,11 +1,11 @@
 """A plotting area on a canvas. Matplotlib's own Axes would double the time of a figure."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from matplotlib.ticker import MaxNLocator
+from msgspec import Struct
 
 from reportgen.render.drawing.canvas import SIZE, WIDTH, Canvas
 from reportgen.render.theme import MUTED, RULE
@@ -37,8 +37,7 @@ def log_ticks(low: float, high: float) -> Ticks:
     ]
 
 
-@dataclass(frozen=True, kw_only=True)
-class Plot:
+class Plot(Struct, frozen=True, kw_only=True):
     """Values beyond its ranges are drawn at its edge."""
 
     canvas: Canvas

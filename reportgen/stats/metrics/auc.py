@@ -1,9 +1,9 @@
 """The area under the ROC curve, with DeLong's variance and paired test (DeLong et al. 1988)."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
+from msgspec.structs import replace
 
 from reportgen.stats.answers import Answers, Items
 from reportgen.stats.metrics.base import Metric, Pairs, Score

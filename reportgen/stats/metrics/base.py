@@ -2,11 +2,11 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar
 
 import numpy as np
+from msgspec import Struct
 
 from reportgen.stats.answers import Answers, Items
 from reportgen.stats.proportions import Z_POWER, Interval, critical_z
@@ -74,8 +74,7 @@ class Pairs(list[tuple[Score, Score]]):
         return variance_of_mean(self.difference, self.items.clusters, spreads, self.runs, floor)
 
 
-@dataclass(frozen=True, kw_only=True)
-class Gain:
+class Gain(Struct, frozen=True, kw_only=True):
     """The first system's score less the second's."""
 
     gain: float

@@ -1,9 +1,10 @@
 """All that is measured of a (group, column) cell."""
 
-from dataclasses import dataclass, fields
 from typing import Self
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import asdict
 
 from reportgen.stats import SMALLEST_P
 from reportgen.stats.verdict_test.effects import rate_ratio
@@ -24,8 +25,7 @@ def uses_more(count: Array, other_count: Array, tokens: Array, other_tokens: Arr
     return np.sign(count * other_tokens - other_count * tokens)
 
 
-@dataclass(frozen=True, kw_only=True)
-class Measured:
+class Measured(Struct, frozen=True, kw_only=True):
     """Each array has one value for each cell. "Other" is the rest of the sample."""
 
     groups: Array
@@ -76,11 +76,11 @@ class Measured:
         return uses_more(self.count, self.other_count, self.tokens, self.other_tokens)
 
     def __getitem__(self, cells: Array) -> Self:
-        return type(self)(**{each.name: getattr(self, each.name)[cells] for each in fields(self)})
+        return type(self)(**{name: values[cells] for name, values in asdict(self).items()})
 
     @classmethod
     def joined(cls, parts: list[Self], mapper: Mapper = map) -> Self:
-        names = [each.name for each in fields(cls)]
+        names = cls.__struct_fields__
         whole = mapper(lambda name: np.concatenate([getattr(part, name) for part in parts]), names)
         return cls(**dict(zip(names, whole, strict=True)))
 
@@ -96,7 +96,7 @@ class Measured:
                 values[mirrored] = getattr(self, _TWINS[name]).take(cells[mirrored])
             return values
 
-        names = [each.name for each in fields(self)]
+        names = self.__struct_fields__
         return type(self)(**dict(zip(names, mapper(column, names), strict=True)))
 
 

@@ -6,10 +6,10 @@ a smaller p than these. If a deal has so many keywords that such a word could ma
 again in full.
 """
 
-from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
+from msgspec import Struct, field
 from scipy import sparse, special
 
 from reportgen.stats.verdict_test.cells import uses_more
@@ -42,8 +42,7 @@ def claim(columns: Array, groups: Array, is_more: Array, group_count: int) -> Ar
     return (columns * group_count + groups) * 2 + is_more
 
 
-@dataclass(eq=False)
-class Deal:
+class Deal(Struct, eq=False):
     """Its hypotheses, of which only those that are not quiet are kept."""
 
     tally: Tally

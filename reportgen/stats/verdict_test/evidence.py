@@ -1,11 +1,11 @@
 """Run the test for every group, on the real labels and on any deals, and correct it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import partial
 from itertools import groupby
 
 import numpy as np
+from msgspec import Struct
 from scipy import sparse
 
 from reportgen.stats import SMALLEST_P
@@ -24,8 +24,7 @@ from reportgen.support.matrices import dense
 from reportgen.support.workers import Mapper
 
 
-@dataclass(frozen=True, kw_only=True)
-class Evidence:
+class Evidence(Struct, frozen=True, kw_only=True):
     cells: Measured
     """Of two groups, only the first's: `Measured.take` gives the other's."""
     q: Array
@@ -52,8 +51,7 @@ def _layouts(sample: Sample) -> Iterator[tuple[Layout, list[int]]]:
         yield Layout.of(sample, sample.on_both_sides(groups[0])), groups
 
 
-@dataclass(frozen=True, kw_only=True)
-class _Comparison:
+class _Comparison(Struct, frozen=True, kw_only=True):
     """The groups that share a layout. A test changes nothing here, so threads can share it."""
 
     by_word: sparse.csr_array

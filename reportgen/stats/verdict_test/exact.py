@@ -4,12 +4,13 @@ The tail of independent draws is smooth, and that of a few dealt units is lumpy,
 small. A search through all the words has margin enough for that. One planned word has none.
 """
 
-from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import combinations
 from typing import Self
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 from scipy import sparse
 
 from reportgen.stats.verdict_test.layout import log_choices
@@ -38,8 +39,7 @@ def _subset_sums(scores: Array, chosen: int) -> Array:
     return scores[_choices(len(scores), chosen)].sum(axis=1)
 
 
-@dataclass(frozen=True, kw_only=True)
-class EveryDeal:
+class EveryDeal(Struct, frozen=True, kw_only=True):
     """Players trade sides within a circle: whole units in a stratum, or the rows of a unit on both sides."""
 
     players: Array

@@ -1,10 +1,10 @@
 """Step 4: correct for the number of hypotheses."""
 
-from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Self
 
 import numpy as np
+from msgspec import Struct
 
 from reportgen.stats.corrections import holm
 from reportgen.support.arrays import Array
@@ -69,8 +69,7 @@ class Tally:
         return np.cumsum(self._weight[::-1])[::-1][_bins(log_level)]
 
 
-@dataclass(frozen=True, kw_only=True)
-class Rule:
+class Rule(Struct, frozen=True, kw_only=True):
     """Which hypotheses there are, and how they are corrected. Every p here is one-sided, and a logarithm."""
 
     alpha: float

@@ -1,12 +1,12 @@
 """A verdict, a reason and a rank for each cell."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from enum import StrEnum
 from itertools import count
 from math import comb
 
 import numpy as np
+from msgspec import Struct
 from scipy import sparse, special
 
 from reportgen.stats.verdict_test.cells import Measured
@@ -52,8 +52,7 @@ class Reason(StrEnum):
     """Units differ by as much among themselves."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class Verdicts:
+class Verdicts(Struct, frozen=True, kw_only=True):
     """Cells stand group by group, with the strongest first. Arrays follow them, unless they say otherwise."""
 
     cells: Measured

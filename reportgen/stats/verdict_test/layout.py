@@ -5,11 +5,11 @@ A unit on both sides is a block, and so is a small stratum: one draw, with all t
 inside it. The other units are pooled. Each of them is one draw, and has a piece in each of its strata.
 """
 
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
+from msgspec import Struct
 from scipy import sparse, special
 
 from reportgen.stats.verdict_test.sample import Sample
@@ -53,8 +53,7 @@ def log_choices(count: Array, chosen: Array) -> Array:
     return -np.log1p(count) - special.betaln(count - chosen + 1, chosen + 1)
 
 
-@dataclass(frozen=True, kw_only=True)
-class Blocks:
+class Blocks(Struct, frozen=True, kw_only=True):
     """The rows that are in blocks, block by block."""
 
     rows: Array
@@ -62,8 +61,7 @@ class Blocks:
     draws: Array
 
 
-@dataclass(frozen=True, kw_only=True)
-class Pool:
+class Pool(Struct, frozen=True, kw_only=True, dict=True):
     """The pieces of the pooled units, by stratum and then by length."""
 
     merge: sparse.csr_array | None
@@ -111,8 +109,7 @@ class Pool:
         return count if count <= FEW_SPANNING else 1
 
 
-@dataclass(frozen=True, kw_only=True)
-class Layout:
+class Layout(Struct, frozen=True, kw_only=True, dict=True):
     """It depends on the groups only through who is on both sides, which no deal changes."""
 
     cells: Array

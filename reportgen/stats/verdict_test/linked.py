@@ -1,9 +1,9 @@
 """Step 2 for draws that link several rows, whose scores depend on which of those rows are inside."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 from scipy import sparse
 
 from reportgen.stats.verdict_test.layout import Blocks, Inside, draw_chances, shares
@@ -13,8 +13,7 @@ from reportgen.support.arrays import Array, ranges, segment_sums
 from reportgen.support.matrices import dense
 
 
-@dataclass(frozen=True, kw_only=True)
-class LinkedDraws:
+class LinkedDraws(Struct, frozen=True, kw_only=True):
     """Arrays are terms × sides, word by word. Results are words × sides."""
 
     offsets: Array

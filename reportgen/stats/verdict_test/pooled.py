@@ -1,10 +1,10 @@
 """Step 2 for pooled units: scores that no grouping changes, so that every group and deal shares them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from msgspec import Struct
 from scipy import sparse
 
 from reportgen.stats.verdict_test.layout import Pool, count_of, informs
@@ -28,8 +28,7 @@ def _size_classes(scores: Array, runs: Runs) -> Array:
     return places
 
 
-@dataclass(frozen=True, kw_only=True)
-class PooledScores:
+class PooledScores(Struct, frozen=True, kw_only=True):
     """s = y − eθ of the units that lie in one stratum, for a block of words. Tables are words × strata.
 
     Scores of much the same size are merged into one term that keeps their sum and their sum of squares,
@@ -95,8 +94,7 @@ class PooledScores:
         )
 
 
-@dataclass(frozen=True, kw_only=True)
-class PooledDraws:
+class PooledDraws(Struct, frozen=True, kw_only=True):
     """Those scores, each with its stratum's chance on each side. Results are words × sides."""
 
     scores: PooledScores

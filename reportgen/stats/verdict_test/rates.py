@@ -1,15 +1,13 @@
 """A word's rate in a set of units, with an interval that allows for how much the units differ."""
 
-from dataclasses import dataclass
-
 import numpy as np
+from msgspec import Struct
 from scipy import sparse, special
 
 from reportgen.support.arrays import Array, ratio
 
 
-@dataclass(frozen=True, kw_only=True)
-class Rates:
+class Rates(Struct, frozen=True, kw_only=True):
     """Arrays are sets × columns, but for `tokens` and `units`. Rates are per token; NaN for an empty set."""
 
     count: Array

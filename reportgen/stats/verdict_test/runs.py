@@ -1,16 +1,15 @@
 """Sums over the stored cells of a words × rows matrix whose rows stand set by set."""
 
-from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from msgspec import Struct
 from scipy import sparse
 
 from reportgen.support.arrays import Array, run_lengths
 
 
-@dataclass(frozen=True, kw_only=True)
-class Runs:
+class Runs(Struct, frozen=True, kw_only=True):
     """A run is one word's users in one set of rows, such as a stratum. Sets with no user have no run."""
 
     bounds: Array

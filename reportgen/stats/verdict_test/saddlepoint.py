@@ -1,9 +1,9 @@
 """Step 3: how far out a sum of independent two-valued draws lies."""
 
-from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from msgspec import Struct
 
 from reportgen.support.arrays import Array, offsets_of
 
@@ -12,8 +12,7 @@ TOLERANCE = 0.004
 """Of the saddlepoint, as a share of it."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class Draws:
+class Draws(Struct, frozen=True, kw_only=True):
     """Sums, end to end. A term is `count` draws of (B − chance)·size, with B ~ Bernoulli(chance)."""
 
     terms: Array

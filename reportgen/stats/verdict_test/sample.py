@@ -1,16 +1,16 @@
 """Who wrote each row of counts, and where it stands in the comparison."""
 
-from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from reportgen.support.arrays import Array
 
 
-@dataclass(frozen=True, kw_only=True)
-class Sample:
+class Sample(Struct, frozen=True, kw_only=True, dict=True):
     """A row is one unit's text with one label in one stratum. No row is empty."""
 
     lengths: Array

@@ -1,9 +1,9 @@
 """Step 2 for pooled units with text in several strata. Each is one draw, over all its strata."""
 
-from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from msgspec import Struct
 from scipy import sparse
 
 from reportgen.stats.verdict_test.layout import Inside, Pool, count_of, draw_chances, informs
@@ -13,8 +13,7 @@ from reportgen.support.arrays import Array, offsets_of, ranges, ratio, segment_s
 from reportgen.support.matrices import adder, dense
 
 
-@dataclass(frozen=True, kw_only=True)
-class _Spanning:
+class _Spanning(Struct, frozen=True, kw_only=True):
     """Those units' pieces, unit by unit. A draw's size is Σ (y − eθ)·lean over its pieces."""
 
     draws: Array

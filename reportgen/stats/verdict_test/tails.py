@@ -1,10 +1,10 @@
 """Steps 1 to 3 for a block of words, on many sides at once. A side is a group, real or dealt."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from msgspec import Struct
 from scipy import sparse, special
 
 from reportgen.stats.verdict_test.families import QUIET_ABOVE, priority
@@ -29,8 +29,7 @@ def _spread(chance: Array) -> Array:
     return chance * (1 - chance)
 
 
-@dataclass(frozen=True, kw_only=True)
-class Tails:
+class Tails(Struct, frozen=True, kw_only=True, dict=True):
     """Arrays are words × sides."""
 
     excess: Array

@@ -1,6 +1,7 @@
 """Classes, worst first, and the pairs that are confused most."""
 
 import numpy as np
+from msgspec.structs import asdict
 
 from reportgen.analyses.errors.classes import ClassScore, Mistake, mistakes, worst_first
 from reportgen.analyses.errors.page.view import View
@@ -41,7 +42,7 @@ class ClassPage:
             Column("recall", "Recall", percent),
         ]
         rows = [
-            vars(each) | {"mistakes": self.say.mistaken_for(each.mistakes[: 1 if paper else 3])}
+            asdict(each) | {"mistakes": self.say.mistaken_for(each.mistakes[: 1 if paper else 3])}
             for each in classes[:most]
         ]
         return Table(self.say.caption(system, len(rows), len(classes), bool(paper)), columns, rows, paper)

@@ -3,6 +3,8 @@
 from functools import partial
 from itertools import groupby
 
+from msgspec.structs import asdict
+
 from reportgen.analyses.errors.page.view import View
 from reportgen.analyses.errors.slices import Estimate, Slice
 from reportgen.analyses.errors.tables import Row
@@ -86,7 +88,7 @@ class SlicePage:
             Column("p_holm", "Corrected p", self.p_value),
         ]
         rows = [
-            {**vars(change), "slice": self.say.cell(each), "gain": self.say.gain(change)}
+            {**asdict(change), "slice": self.say.cell(each), "gain": self.say.gain(change)}
             for each, change in self.reversals[:MOST_LISTED]
         ]
         return Table(self.say.reversals_caption(len(rows), len(self.reversals)), columns, rows)

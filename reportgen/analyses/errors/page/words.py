@@ -1,5 +1,7 @@
 """The words that go with each system's errors."""
 
+from msgspec.structs import asdict
+
 from reportgen.analyses.errors.page.view import View
 from reportgen.analyses.errors.words import ErrorWord
 from reportgen.report.document import Block, Column, Details, Paragraph, Table
@@ -22,7 +24,7 @@ def word_details(view: View, words: dict[str, list[ErrorWord]]) -> Details:
     blocks: list[Block] = [Paragraph(say.explained())]
     for system, found in words.items():
         if found:
-            rows = [vars(each) for each in found[:MOST_LISTED]]
+            rows = [asdict(each) for each in found[:MOST_LISTED]]
             table = Table(say.caption(system, len(rows), found), columns, rows)
             is_lead = system == view.outcomes.lead
             blocks.append(table if is_lead else Details(say.system_summary(system, found), [table]))

@@ -1,8 +1,7 @@
 """The explorer on the page, and the frequency-against-effect plot that stands in for it on paper."""
 
-from dataclasses import replace
-
 import numpy as np
+from msgspec.structs import replace
 
 from reportgen.analyses.base import Context
 from reportgen.analyses.keywords.compute import Comparison

@@ -1,11 +1,11 @@
 """The keyword result as the page's sections and sentences see it: names, colours, and the rows listed."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 
 from reportgen.analyses.keywords.columns import columns, times
 from reportgen.analyses.keywords.listing import in_turn, listing_of

@@ -1,6 +1,7 @@
 """A few words worked through each test by hand."""
 
 import numpy as np
+from msgspec.structs import asdict
 
 from reportgen.analyses.keywords.chunks import Chunks
 from reportgen.analyses.keywords.contexts import Contexts
@@ -76,7 +77,7 @@ def worked_prose(words: Words, row: int) -> Prose:
     steps = None
     if result.workings:
         cell = result.workings[np.array([row])]
-        steps = {key: float(values[0]) for key, values in vars(cell).items()} | {"least_p": cell.least_p[0]}
+        steps = {key: float(values[0]) for key, values in asdict(cell).items()} | {"least_p": cell.least_p[0]}
         # Rounded here, so that the printed sum adds up.
         places = _places(steps["excess"])
         expected = steps["share"] * steps["weighted"]

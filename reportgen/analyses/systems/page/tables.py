@@ -5,6 +5,8 @@ from functools import partial
 from statistics import fmean, stdev
 from typing import Any
 
+from msgspec.structs import asdict
+
 from reportgen.analyses.systems.evaluation import MAJORITY, Pair, Ranking
 from reportgen.analyses.systems.page.view import View, runs_in_the_way, standing
 from reportgen.analyses.systems.tables import run_names
@@ -107,7 +109,7 @@ def gains_table(
         Column("p_holm", "Holm p", view.short_p),
     ]
     rows = [
-        vars(pair)
+        asdict(pair)
         | {"shown": (best if pair.differs else str)(names.gap(metric, pair.gain))}
         | {
             "pair": (pair.system, pair.other),

@@ -1,5 +1,7 @@
 """Behind the scores: McNemar's test and the z test worked through, and what the baselines learned."""
 
+from msgspec.structs import asdict
+
 from reportgen.analyses.systems.evaluation import MAJORITY
 from reportgen.analyses.systems.page.tables import system_column
 from reportgen.analyses.systems.page.view import View, standing
@@ -86,7 +88,7 @@ def z_details(view: View) -> list[Details]:
             Column("accepted", "Critical region is outside", _percent_range),
         ]
         rows = [
-            {**vars(tests[each]), "system": each, "paired": standing(ranking, each, MAJORITY)}
+            {**asdict(tests[each]), "system": each, "paired": standing(ranking, each, MAJORITY)}
             for each in tests
         ]
         places = places_that_work_out(accuracy, baseline, view.count)
