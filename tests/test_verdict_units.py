@@ -21,7 +21,8 @@ def gathered(texts, groups, *, seed=0, near=None, cut=True, strata=None, **desig
     labels = design.pop("labels", ["a", "b"])
     with Workers(1) as workers:
         corpus = count_corpus(Texts(texts), Settings(), workers)
-        corpus = replace(corpus, first_near_copy=corpus.first_copy if near is None else np.array(near))
+        copies = corpus.first_copy, corpus.first_copy if near is None else np.array(near)
+        corpus = replace(corpus, copies=lambda: copies)
         design = Design(labels=labels, groups=np.array(groups), **design)
         units = gather_units(corpus, design, seed=seed, cut_lone_texts=cut)
         counts = units.count(corpus, np.arange(corpus.term_count), workers)

@@ -1,6 +1,7 @@
 """A counted study, which every analysis shares."""
 
 from bisect import bisect_right
+from collections.abc import Callable
 from functools import cached_property
 from typing import Self
 
@@ -19,6 +20,7 @@ from reportgen.counting.tokenizers import Tagged, Tokenizer
 from reportgen.support.arrays import Array, first_equal, offsets_of, ranges
 from reportgen.support.matrices import column_sums
 from reportgen.support.spool import Spool
+from reportgen.support.workers import once
 
 # Enough stored bytes for one character of text, even where each word is packed with its lemma and tag.
 _BYTES_PER_CHARACTER = 12
@@ -48,10 +50,8 @@ class Corpus(Struct, frozen=True, kw_only=True, dict=True):
     passage_bytes: Array
     """Passages × (first byte, end)."""
     locator: Locator
-    first_copy: Array
-    """For each document, the first one with the same tokens in the same order."""
-    first_near_copy: Array
-    """The same for near-copies, such as retweets and form letters, which count once in the verdict."""
+    copies: Callable[[], tuple[Array, Array]]
+    """Finds `first_copy` and `first_near_copy`. A search never asks, and training can begin without them."""
     secrets: Secrets | None
     """None where nothing is to be masked."""
     whole: "Corpus | None" = None
@@ -79,10 +79,21 @@ class Corpus(Struct, frozen=True, kw_only=True, dict=True):
             first_passage=offsets_of(passage_counts),
             passage_starts=offsets_of(np.diff(self.passage_starts)[passages]),
             passage_bytes=self.passage_bytes[passages],
-            first_copy=first_equal(self.first_copy[rows]),
-            first_near_copy=first_equal(self.first_near_copy[rows]),
+            copies=once(
+                lambda: (first_equal(self.first_copy[rows]), first_equal(self.first_near_copy[rows]))
+            ),
             whole=self.whole or self,
         )
+
+    @property
+    def first_copy(self) -> Array:
+        """For each document, the first one with the same tokens in the same order."""
+        return self.copies()[0]
+
+    @property
+    def first_near_copy(self) -> Array:
+        """The same for near-copies, such as retweets and form letters, which count once in the verdict."""
+        return self.copies()[1]
 
     @property
     def word_count(self) -> int:

@@ -20,7 +20,7 @@ from reportgen.problems import Problem
 from reportgen.settings import Settings
 from reportgen.support.arrays import Array, batches, offsets_of, ranges
 from reportgen.support.spool import Spool, Texts
-from reportgen.support.workers import Workers
+from reportgen.support.workers import Workers, once
 
 WORTH_PROCESSES_BYTES = 6 * 2**20
 REDUCED_AT_ONCE = 20_000
@@ -147,10 +147,12 @@ def count_corpus(texts: Texts, settings: Settings, workers: Workers) -> Corpus:
         )
     starts = tokens.passage_starts[first_passage]
     written, words, terms, forms = _reduce(tokenizer, tokens, workers)
-    if tokenizer.pos:  # texts that share their nouns, say, are not copies
-        first_copy = first_near_copy = texts.first_copy
-    else:
-        first_copy, first_near_copy = find_copies(words, starts, terms, workers)
+
+    def copies() -> tuple[Array, Array]:
+        if tokenizer.pos:  # texts that share their nouns, say, are not copies
+            return texts.first_copy, texts.first_copy
+        return find_copies(words, starts, terms, workers)
+
     layers, phrases = find_phrases(
         words, len(terms), tokens.breaks, settings.phrases, settings.min_count, workers
     )
@@ -169,8 +171,7 @@ def count_corpus(texts: Texts, settings: Settings, workers: Workers) -> Corpus:
         first_passage=first_passage,
         passage_bytes=np.column_stack([passage_bytes[:-1], passage_bytes[1:]]),
         locator=NltkLocator(source, tokenizer, written, starts) if is_nltk else Locator(source, tokenizer),
-        first_copy=first_copy,
-        first_near_copy=first_near_copy,
+        copies=once(copies),
         secrets=secrets if settings.mask else None,
     )
 

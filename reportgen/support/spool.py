@@ -5,7 +5,7 @@ import re
 import threading
 import weakref
 from array import array
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import pairwise
 from tempfile import SpooledTemporaryFile
@@ -17,6 +17,7 @@ from xxhash import xxh3_64_intdigest
 
 from reportgen.support.arrays import Array, batches, first_equal, offsets_of, ranges
 from reportgen.support.tagged import TaggedText
+from reportgen.support.workers import once
 
 PASSAGE_BYTES = 1024
 # Never within a blank line or after a list numeral: the tokenizer must see those whole.
@@ -39,6 +40,7 @@ class Spool:
         self._file = SpooledTemporaryFile(max_size=8 * 2**20, buffering=2048)  # noqa: SIM115
         self._lock = threading.Lock()
         self.size = 0
+        self._fill: Callable[[], None] = lambda: None
         weakref.finalize(self, self._file.close)
 
     def append(self, values: Array) -> None:
@@ -51,8 +53,14 @@ class Spool:
             self.size = max(self.size, start + values.size)
 
     def select(self, offsets: Array, rows: Array) -> "Spool":
-        """The stretches `rows`, of those between `offsets`, end to end. The spool is read once."""
-        sizes, target, selected = np.diff(offsets), np.full(len(offsets) - 1, -1), Spool(self._dtype)
+        """The stretches `rows`, of those between `offsets`, end to end. They are copied when first read."""
+        selected = Spool(self._dtype)
+        selected.size = int(np.diff(offsets)[rows].sum())
+        selected._fill = once(lambda: self._copy(offsets, rows, selected))
+        return selected
+
+    def _copy(self, offsets: Array, rows: Array, selected: "Spool") -> None:
+        sizes, target = np.diff(offsets), np.full(len(offsets) - 1, -1)
         target[rows] = offsets_of(sizes[rows])[:-1]
         for first, last in batches(offsets, 2**20):
             own = first + np.flatnonzero((target[first:last] >= 0) & (sizes[first:last] > 0))
@@ -65,9 +73,9 @@ class Spool:
             runs = np.flatnonzero(np.diff(target[own] - places[:-1], prepend=np.inf))
             for start, stop in pairwise([*runs, len(own)]):
                 selected._write(int(target[own[start]]), values[places[start] : places[stop]])
-        return selected
 
     def read(self, start: int, stop: int) -> Array:
+        self._fill()
         values = np.empty(stop - start, self._dtype)
         with self._lock:
             self._file.seek(int(start) * self._dtype.itemsize)
@@ -75,6 +83,7 @@ class Spool:
         return values
 
     def raw(self, start: int, stop: int) -> bytes:
+        self._fill()
         with self._lock:
             self._file.seek(int(start) * self._dtype.itemsize)
             return self._file.read(int(stop - start) * self._dtype.itemsize)

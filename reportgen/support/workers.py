@@ -9,7 +9,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from numbers import Integral
 from typing import Any, Self, TypeVar
@@ -59,6 +59,21 @@ def _done(result: Result) -> Future[Result]:
     future: Future[Result] = Future()
     future.set_result(result)
     return future
+
+
+def once(make: Callable[[], Result]) -> Callable[[], Result]:
+    """Put off a call until its result is wanted, by whichever thread asks first."""
+    lock, waiting, made = threading.Lock(), [make], list[Result]()
+
+    def result() -> Result:
+        if waiting:
+            with lock:
+                if waiting:
+                    made.append(waiting[0]())
+                    waiting.clear()
+        return made[0]
+
+    return result
 
 
 class Workers:
@@ -117,7 +132,9 @@ class Workers:
             rest = iter(items)
             for item in rest:
                 yield function(item)
-                if is_awaited.is_set() or self._is_closed:
+                if self._is_closed:
+                    raise CancelledError
+                if is_awaited.is_set():
                     break
             yield from self.in_threads(function, rest)
 
@@ -129,7 +146,8 @@ class Workers:
         return wait
 
     def in_threads(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-        return map(function, items) if self.jobs == 1 else self._in_order(self._threads, function, items)
+        is_alone = self.jobs == 1 or self._is_closed
+        return map(function, items) if is_alone else self._in_order(self._threads, function, items)
 
     def in_processes(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
         return map(function, items) if self.jobs == 1 else self._in_order(self._pool("any"), function, items)

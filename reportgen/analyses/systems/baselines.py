@@ -69,14 +69,16 @@ class Trainer:
     def _fit(
         self,
         name: str,
-        features: sparse.csr_array,
+        features: Callable[[Array], sparse.csr_array],
         feature_names: Callable[[Array], list[str]],
         lists: dict[str, list[str]] | None = None,
         remark: str = "",
     ) -> Pending:
-        train, rest = _presence(features[self.is_train]), _presence(features[~self.is_train])
+        """`features` gives those of the chosen documents."""
         labels = self.design.groups if self.design.label_sets is None else self.design.label_sets
-        fitting = self.workers.submit(TRAINING, "fit", train, labels[self.is_train])
+        train = _presence(features(self.is_train))
+        fitting = self.workers.submit(TRAINING, "fit", train, labels[self.is_train], self.workers.jobs)
+        rest = _presence(features(~self.is_train))
 
         def finish() -> tuple[Model, Predictions]:
             classes, all_weights, converged = fitting.result()
@@ -94,13 +96,17 @@ class Trainer:
 
     def unigram(self) -> Pending:
         seen = np.flatnonzero(self.totals[: self.corpus.word_count])
-        return self._fit(UNIGRAM, self.corpus.matrix[:, seen], lambda best: self.corpus.shown(seen[best]))
+        return self._fit(
+            UNIGRAM,
+            lambda rows: self.corpus.matrix[rows][:, seen],
+            lambda best: self.corpus.shown(seen[best]),
+        )
 
     def _from_lists(
         self, name: str, counts: sparse.csr_array, lists: dict[str, list[str]], remark: str
     ) -> Pending:
         names = [self.say.list_feature(each) for each in lists]
-        return self._fit(name, counts, lambda best: [names[each] for each in best], lists, remark)
+        return self._fit(name, counts.__getitem__, lambda best: [names[each] for each in best], lists, remark)
 
     def given_dictionary(self, name: str, lists: dict[str, list[str]]) -> Pending:
         matches = Matches.find(self.corpus, list(lists.values()), self.workers, self.study.settings.keep_case)

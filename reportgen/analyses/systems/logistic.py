@@ -8,9 +8,13 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from threadpoolctl import ThreadpoolController
 
+from reportgen.analyses.systems.products import ThreadedMatrix
 from reportgen.support.arrays import Array
+from reportgen.support.matrices import with_values
+from reportgen.support.workers import Workers
 
 MOST_ITERATIONS = 2000
+WORTH_THREADS = 500_000
 _LIBRARIES = ThreadpoolController()  # finding them takes as long as a small fit
 
 
@@ -20,15 +24,16 @@ def _weights(train: sparse.csr_array, labels: Array) -> Array:
     return np.column_stack([model.coef_, model.intercept_])
 
 
-def fit(train: sparse.csr_array, labels: Array) -> tuple[Array, Array, bool]:
+def fit(train: sparse.csr_array, labels: Array, jobs: int = 1) -> tuple[Array, Array, bool]:
     """The classes, their weights with the intercept last, and whether the fit converged.
 
     `labels` is one class for each item, or items × classes for a yes/no model of each class that varies.
     """
-    # One thread, because the order of floating-point sums must not depend on the machine's cores.
-    with _LIBRARIES.limit(limits=1), warnings.catch_warnings(record=True) as caught:
+    # One thread in BLAS, because the order of floating-point sums must not depend on the cores.
+    with _LIBRARIES.limit(limits=1), warnings.catch_warnings(record=True) as caught, Workers(jobs) as workers:
         warnings.simplefilter("always")
-        train = train.astype(float)
+        train = with_values(train, train.data.astype(float))
+        train = ThreadedMatrix.of(train, workers) if train.nnz >= WORTH_THREADS else train
         if labels.ndim == 2:
             classes = np.flatnonzero(labels.any(axis=0) & ~labels.all(axis=0))
             weights = np.vstack([_weights(train, labels[:, each]) for each in classes])
