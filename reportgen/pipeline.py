@@ -63,6 +63,8 @@ class Build(Struct, frozen=True, kw_only=True):
         last = output.open_destination(self.source, self.site)
         plans, stray = find_studies(os.fspath(self.source), os.fspath(self.site))
         if self.flags.get("only") != "keywords" and any(map(may_train, plans)):
+            if len(plans) == 1:  # or a fit would wait for the figures of the study before
+                self.workers.share_spare_core()
             self.workers.preload(TRAINING)
         studies = [_Job(plan=p, slug=self.folders.take(p.name), outcome=Outcome(p.name)) for p in plans]
         jobs = [

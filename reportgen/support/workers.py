@@ -94,7 +94,7 @@ class Workers:
         self._is_closed = True
         self._threads.shutdown(cancel_futures=True)
         self._aside.shutdown(cancel_futures=True)
-        for pool in self._pools.values():
+        for pool in set(self._pools.values()):
             pool.shutdown(kill_workers=True)
 
     def _pool(self, purpose: str) -> Executor:
@@ -108,6 +108,11 @@ class Workers:
                 env={"OPENBLAS_NUM_THREADS": "1"},
             )
         return self._pools[purpose]
+
+    def share_spare_core(self) -> None:
+        """With one spare core, train in the drawing process. A second would only import as much again."""
+        if self.jobs == 2:
+            self._pools[TRAINING] = self._pool(DRAWING)
 
     def preload(self, module: str, function: str | None = None) -> None:
         """Have the module imported, and the function called, in its own process while the caller goes on."""
