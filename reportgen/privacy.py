@@ -106,7 +106,7 @@ def without_query(text: str) -> str:
     >>> without_query("see https://ann:pw@example.org/reset?token=a1#top.")
     'see https://example.org/reset.'
     """
-    return replace_spans(text, list(_link_spans(text)))
+    return replace_spans(text, list(_link_spans(text))) if "/" in text or "?" in text else text
 
 
 def mask(text: str) -> str:

@@ -360,7 +360,9 @@ def test_an_english_lemma_keeps_its_negation():
 @pytest.mark.parametrize("options", [{}, {"keep_case": True}, {"has_dotless_i": True}])
 @given(
     st.lists(
-        st.lists(st.sampled_from(["I", "b", "Messrs", "Islands", *',.;:!?)"é1']), max_size=4).map("".join)
+        st.lists(
+            st.sampled_from(["I", "b", "Messrs", "Islands", "'s", "Dr", *',.;:!?()"é1-']), max_size=6
+        ).map("".join)
     )
 )
 def test_simple_pieces_are_cut_as_icu_cuts_them(options, some):

@@ -33,11 +33,11 @@ _IS_GAP = regex.compile(r"[\n\pZ'‐‑-]+")
 _TERMINAL = r"[\p{Sentence_Terminal}…]"
 _IS_TERMINAL = regex.compile(_TERMINAL)
 _ENDS_SENTENCE = regex.compile(rf"{_TERMINAL}[\p{{Pe}}\p{{Pf}}\"']*$")
-LONGEST_ABBREVIATION = len("messrs")
-_ABBREVIATION = regex.compile(
-    r"\W*(?:(?!I$)\p{Lu}|\pL{1,2}(?:\.\pL)+"
-    r"|(?i:mrs?|ms|mme|mlle|messrs|dr|prof|st|sra?|jr|sen|rep|gov|gen|hon|rev|lt|col|capt|vs|cf|bzw|vgl|nr))"
+SHORTENED = (
+    r"(?i:mrs?|ms|mme|mlle|messrs|dr|prof|st|sra?|jr|sen|rep|gov|gen|hon|rev|lt|col|capt|vs|cf|bzw|vgl|nr)"
 )
+LONGEST_ABBREVIATION = len("messrs")
+_ABBREVIATION = regex.compile(rf"\W*(?:(?!I$)\p{{Lu}}|\pL{{1,2}}(?:\.\pL)+|{SHORTENED})")
 
 
 def ends_sentence(token: str) -> bool:

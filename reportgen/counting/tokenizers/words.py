@@ -10,7 +10,7 @@ from reportgen.counting import spelling
 from reportgen.counting.segments import (
     BREAK,
     FULL_STOP,
-    LONGEST_ABBREVIATION,
+    SHORTENED,
     inner_dots,
     is_word,
     mark_of,
@@ -24,9 +24,9 @@ _NUMERAL = r"\(?[0-9]{1,3}[.)][ \t]"
 _LIST_NUMERAL = re.compile(rf"\n[ \t]*{_NUMERAL}".encode())
 # Apart, one pattern is anchored and the other starts with a fixed byte, so both skip most of the text.
 _LAYOUT = (f"^{_NUMERAL}", rf"\n[ \t\n]*(?:{_NUMERAL}|\n)")
-_PAUSES, _STOPS = ',;:)"', ".!?"
-# A dot after a short word may be an abbreviation's.
-_SIMPLE_PIECE = rf"^[A-Za-z]+[{_PAUSES}!?]*$|^[A-Za-z]{{{LONGEST_ABBREVIATION + 1},}}[{_PAUSES}{_STOPS}]+$"
+_OPENERS, _PAUSES, _STOPS = '("', ',;:)"', ".!?"
+_SIMPLE_PIECE = rf"^[{_OPENERS}]*[A-Za-z]+(?:-[A-Za-z]+)*(?:'[st])?[{_PAUSES}{_STOPS}]*$"
+_MAY_BE_SHORTENED = rf"\b(?:[A-Z]|{SHORTENED})\."
 _PLAIN_PIECE = re.compile(
     r"""[("“$£]*([A-Za-z]+(?:['’][st])?|[0-9]+(?:[.,][0-9]+)*[a-z]*)(?:-([A-Za-z]+))?[,.;:!?)"”%]*"""
 )
@@ -59,22 +59,30 @@ class Words(Tokenizer):
         return _LIST_NUMERAL.sub(lambda numeral: b" " * len(numeral[0]), opening + text)[1:]
 
     def cut(self, pieces: pa.Array) -> tuple[pa.DictionaryArray, Array]:
-        """Most pieces are a plain word with or without a mark, and Arrow cuts those far faster than ICU."""
-        is_simple = pc.match_substring_regex(pieces, _SIMPLE_PIECE).to_numpy(zero_copy_only=False)
+        """Most pieces are plain words with or without marks, and Arrow cuts those far faster than ICU."""
+        is_simple = pc.and_not(
+            pc.match_substring_regex(pieces, _SIMPLE_PIECE),
+            pc.match_substring_regex(pieces, _MAY_BE_SHORTENED),
+        ).to_numpy(zero_copy_only=False)
         simple = pieces.filter(is_simple)
-        words = pc.ascii_rtrim(simple, _PAUSES + _STOPS)
-        has_mark = pc.not_equal(words, simple).to_numpy(zero_copy_only=False)
-        is_stop = pc.not_equal(pc.ascii_rtrim(simple, _PAUSES), words).to_numpy(zero_copy_only=False)
+        opened = pc.ascii_ltrim(simple, _OPENERS)
+        bare = pc.ascii_rtrim(opened, _PAUSES + _STOPS)
+        has_opener, has_mark, is_stop = (
+            pc.not_equal(*pair).to_numpy(zero_copy_only=False)
+            for pair in ((opened, simple), (bare, opened), (pc.ascii_rtrim(opened, _PAUSES), bare))
+        )
         if not self.keep_case:
-            words = pc.ascii_lower(pc.replace_substring(words, "I", "ı") if self.has_dotless_i else words)
+            bare = pc.ascii_lower(pc.replace_substring(bare, "I", "ı") if self.has_dotless_i else bare)
+        parted = pc.split_pattern(bare, "-")
+        words, counts = parted.values, np.diff(parted.offsets.to_numpy())
         others, other_sizes = self._cut_by_icu(pieces.filter(~is_simple))
         sizes = np.empty(len(pieces), np.int64)
-        sizes[is_simple], sizes[~is_simple] = 1 + has_mark, other_sizes
+        sizes[is_simple], sizes[~is_simple] = has_opener + counts + has_mark, other_sizes
         starts, known = offsets_of(sizes)[:-1], len(others.dictionary)
-        codes = np.empty(sizes.sum(), np.int32)
+        codes, firsts = np.full(sizes.sum(), known, np.int32), starts[is_simple] + has_opener
         codes[ranges(starts[~is_simple], other_sizes)] = others.indices.to_numpy()
-        codes[starts[is_simple]] = known + len(MARKS) + np.arange(len(words))
-        codes[starts[is_simple][has_mark] + 1] = known + is_stop[has_mark]
+        codes[ranges(firsts, counts)] = known + len(MARKS) + np.arange(len(words))
+        codes[(firsts + counts)[is_stop]] = known + 1
         named = pa.concat_arrays([others.dictionary, pa.array([BREAK, FULL_STOP]), words])
         return pa.DictionaryArray.from_arrays(codes, named), sizes
 
