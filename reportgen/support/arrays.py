@@ -66,6 +66,8 @@ def true_cells(is_true: Array) -> tuple[Array, ...]:
 
 def ratio(top: Any, bottom: Any) -> Array:
     """top / bottom, and 0 where bottom is 0."""
+    if np.ndim(bottom) and np.all(bottom):  # a masked division takes three times as long
+        return np.divide(top, bottom, dtype=float)
     return np.divide(
         top, bottom, out=np.zeros(np.broadcast(top, bottom).shape), where=np.not_equal(bottom, 0)
     )

@@ -111,7 +111,7 @@ def measure(
         by_side = product(with_values(block.counts, values), inside)
         return np.column_stack([by_side, segment_sums(values, block.counts.indptr)])
 
-    counts, tokens = sums(x), np.append(block.lengths @ inside, block.lengths.sum())
+    counts, tokens = sums(x), np.append(np.einsum("r,rs", block.lengths, inside), block.lengths.sum())
     lean = uses_more(counts[:, :-1], counts[:, -1:] - counts[:, :-1], tokens[:-1], tokens[-1] - tokens[:-1])
     is_kept = (lean > 0) | (tails.excess > 0) | wanted
     is_kept[:, groups == 0] |= lean[:, groups == 0] == 0

@@ -76,7 +76,7 @@ class EveryDeal(Struct, frozen=True, kw_only=True):
         few = np.flatnonzero(log_deals <= np.log(MOST_DEALS))
         if not len(few):
             return tails
-        floor = tails.log_scarcity.copy()
+        floor = np.full(tails.z.shape, -np.inf) if tails.log_scarcity is None else tails.log_scarcity.copy()
         patterns, pattern_of = np.unique(chosen[:, few], axis=1, return_inverse=True)
         for number, pattern in enumerate(patterns.T):
             sides = few[pattern_of.ravel() == number]

@@ -58,7 +58,8 @@ class Tally:
         """One-sided hypotheses, words × sides, by the least p that each could have."""
         priorities = self.weigh(priorities)
         bins = _bins(log_least - np.log(priorities)[:, None])
-        np.add.at(self._weight, bins.ravel(), priorities.repeat(bins.shape[1]))
+        weights = priorities if bins.shape[1] == 1 else priorities.repeat(bins.shape[1])
+        np.add.at(self._weight, bins.ravel(), weights)
 
     def absorb(self, other: Self) -> None:
         self._weight += other._weight

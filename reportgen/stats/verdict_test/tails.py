@@ -1,7 +1,7 @@
 """Steps 1 to 3 for a block of words, on many sides at once. A side is a group, real or dealt."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 from msgspec import Struct
@@ -39,13 +39,14 @@ class Tails(Struct, frozen=True, kw_only=True, dict=True):
     deviation: Array
     log_least_more: Array
     log_least_less: Array
-    log_scarcity: Array
+    log_scarcity: Array | None
     parts: list[PooledDraws | LinkedDraws]
 
     @cached_property
     def log_least(self) -> Array:
         """On the side to which the word leans."""
-        return np.where(self.excess > 0, self.log_least_more, self.log_least_less)
+        is_more = self.excess > 0  # `np.where` is slow on a choice that keeps changing
+        return is_more * self.log_least_more + ~is_more * self.log_least_less
 
     @cached_property
     def z(self) -> Array:
@@ -65,7 +66,7 @@ class Tails(Struct, frozen=True, kw_only=True, dict=True):
             (4, _spread),
             (4, lambda chance: _spread(chance) * (1 - 6 * _spread(chance))),
         ]
-        return [np.sum([part.moment(*each) for part in self.parts], axis=0) for each in factors]
+        return [reduce(np.add, (part.moment(*each) for part in self.parts)) for each in factors]
 
     def log_p(self, words: Array, sides: Array, normal_up_to: float | Array = NORMAL_UP_TO) -> Array:
         """The log of these cells' one-sided p, on the side to which each leans."""
@@ -74,7 +75,9 @@ class Tails(Struct, frozen=True, kw_only=True, dict=True):
         far = np.flatnonzero((self.z > normal_up_to).take(cells))
         if len(far):
             z[far] = self._deviates(words[far], sides[far], z[far])
-        floor = np.maximum(self.log_least.take(cells), self.log_scarcity.take(cells))
+        floor = self.log_least.take(cells)
+        if self.log_scarcity is not None:
+            floor = np.maximum(floor, self.log_scarcity.take(cells))
         return np.maximum(special.log_ndtr(-z), floor)
 
     def _deviates(self, words: Array, sides: Array, z: Array) -> Array:

@@ -28,17 +28,16 @@ def length_ratio(sample: Sample, labels: Array) -> float:
 
 def log_scarcity(
     y: sparse.csr_array, excess: Array, exposure: Array, lengths: Array, cells: Array, inside: Inside
-) -> Array:
+) -> Array | None:
     """Words × sides: a floor for log p, where the side that uses a word less has far heavier uses.
 
     Dealing would take the long texts' many light uses for so many chances that the short texts missed.
     Here the word's weighted total is counted in uses of the short texts' weight, and the floor is the
-    binomial chance that so few of those fall to them. Elsewhere it is −∞.
+    binomial chance that so few of those fall to them. Elsewhere it is −∞, and None if nowhere else.
     """
-    floor = np.full(excess.shape, -np.inf)
     weights = exposure / lengths
     if weights.max() <= HEAVIER * weights.min():
-        return floor
+        return None
     own_exposure, own_tokens = np.stack([exposure, lengths]) @ inside
     own, rest = (
         ratio(own_exposure, own_tokens),
@@ -47,7 +46,7 @@ def log_scarcity(
     lighter, heavier = np.minimum(own, rest), np.maximum(own, rest)
     sides = np.flatnonzero((heavier > HEAVIER * lighter) & (lighter > 0))
     if not len(sides):
-        return floor
+        return None
     is_short, use, share = (own > rest)[sides], heavier[sides], own_exposure[sides] / exposure.sum()
     chance = np.where(is_short, share, 1 - share)
     of_cells = shares(cells, exposure, inside[:, sides])
@@ -55,5 +54,6 @@ def log_scarcity(
     missing = np.where(is_short, -1, 1) * excess[:, sides] / use
     seen = np.clip(uses * chance - missing, 0, uses)
     tail = special.betainc(np.maximum(uses - seen, 1e-9), seen + 1, 1 - chance)
+    floor = np.full(excess.shape, -np.inf)
     floor[:, sides] = np.log(tail, out=np.full(tail.shape, -np.inf), where=(missing > 0) & (tail > 0))
     return floor
