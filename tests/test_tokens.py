@@ -31,16 +31,20 @@ def tokens(text, **settings):
     return [corpus.words[each] for each in corpus.stream.layers[0].read(0, corpus.starts[-1])]
 
 
+def terms_of(corpus):
+    return [" ".join(corpus.words[word] for word in corpus.words_of(n)) for n in range(corpus.term_count)]
+
+
 @given(st.lists(st.sampled_from(["ash", "elm", "oak", "."]), max_size=40))
 def test_each_phrase_is_found_by_its_words(words):
     corpus = counted([" ".join(words)], phrases=3, min_count=2)
     names = [" ".join(each) for size in (1, 2, 3, 4) for each in product(("ash", "elm", "oak"), repeat=size)]
-    terms = corpus.terms.to_pylist()
+    terms = terms_of(corpus)
     assert corpus.look_up(names) == [terms.index(name) if name in terms else None for name in names]
 
 
 def rows(corpus):
-    terms = corpus.terms.to_pylist()
+    terms = terms_of(corpus)
     return [{terms[term]: row[term] for term in np.flatnonzero(row)} for row in corpus.matrix.toarray()]
 
 
@@ -297,7 +301,7 @@ def test_german_nouns_are_not_taken_for_verbs():
 def test_stop_lists_fit_the_language_as_it_is_written(language, text):
     corpus = counted([text], language=language)
     is_stop = corpus.is_stop_word(read_stop_words(".", language, Audit()))
-    assert np.array(corpus.terms)[~is_stop].tolist() == text.split()[-1:]
+    assert np.array(terms_of(corpus))[~is_stop].tolist() == text.split()[-1:]
 
 
 @pytest.mark.parametrize(

@@ -11,8 +11,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 from scipy import sparse
 
-from reportgen.counting.masks import masked_words, private_strings, published, stand_ins, without_lone_pairs
-from reportgen.counting.phrases import NO_WORD, find_phrase, spell_phrases, words_in
+from reportgen.counting.masks import masked_words, private_terms, published, stand_ins, without_lone_pairs
+from reportgen.counting.phrases import NO_WORD, find_phrase, words_in
 from reportgen.counting.pieces import Secrets
 from reportgen.counting.places import Locator, Place
 from reportgen.counting.stream import Stream, Written
@@ -24,6 +24,7 @@ from reportgen.support.workers import once
 
 # Enough stored bytes for one character of text, even where each word is packed with its lemma and tag.
 _BYTES_PER_CHARACTER = 12
+_CELLS_PER_KEPT_TOTAL = 8
 # Greek capitals have no stress marks, and so neither have most Greek stop lists.
 _UNSTRESSED = str.maketrans("άέήίόύώ", "αεηιουω")
 
@@ -111,8 +112,16 @@ class Corpus(Struct, frozen=True, kw_only=True, dict=True):
     def totals(self) -> Array:
         return self.term_totals(np.ones(self.matrix.shape[0], bool))
 
+    @cached_property
+    def _known_totals(self) -> dict[bytes, Callable[[], Array]]:
+        return {}
+
     def term_totals(self, documents: Array) -> Array:
-        return column_sums(self.matrix, documents).astype(np.int64)
+        """Each term's uses in the chosen documents. Do not change them: those of large groups are kept."""
+        totals = once(lambda: column_sums(self.matrix, documents).astype(np.int64))
+        if (len(self._known_totals) + 1) * self.term_count * _CELLS_PER_KEPT_TOTAL <= self.matrix.nnz:
+            self._known_totals.setdefault(np.packbits(documents).tobytes(), totals)
+        return self._known_totals.get(np.packbits(documents).tobytes(), totals)()
 
     @cached_property
     def index(self) -> dict[str, int]:
@@ -131,12 +140,6 @@ class Corpus(Struct, frozen=True, kw_only=True, dict=True):
     def _term_named(self, name: str) -> int | None:
         place = find_phrase(self.phrases, [self.index.get(word, NO_WORD) for word in name.split(" ")])
         return self.index.get(name) if place is None else self.word_count + place
-
-    @property
-    def terms(self) -> pa.Array:
-        """Every term as it is counted. A build needs them once, so they are not kept."""
-        words = pa.array(self.words, pa.large_string())
-        return pa.concat_arrays([words, spell_phrases(words, self.phrases)])
 
     @cached_property
     def _lemmas(self) -> dict[str, str]:
@@ -214,7 +217,7 @@ class Corpus(Struct, frozen=True, kw_only=True, dict=True):
             return self.whole._masked if self.whole else {}
         words = masked_words(self.written, self.starts, self.totals, self.secrets, self.tokenizer)
         # A phrase or a lemma can be private where none of its written words is.
-        others = private_strings(self.terms) if len(self.phrases) or self.forms else {}
+        others = private_terms(self.words, self.phrases) if len(self.phrases) or self.forms else {}
         return stand_ins(others | without_lone_pairs(words, self.words, self.phrases))
 
     @cached_property

@@ -24,6 +24,8 @@ LEAST_ACCOUNT_GROUP = 3.3
 # or at most an exchange that many lines share. A person's number is the same each time.
 MOST_CODE_DIGITS, LEAST_CODE_RUNS = 5, 4
 _MAY_BE_PRIVATE = r"[@＠]|at[\])]|(\pN.{0,4}){7}|[?#;&].*=|/.*[?#]|^(0x|bc1)"
+_TELLING = r"[@＠\])\pN?#;&]"
+"""Whatever may be private has one of these."""
 Part = tuple[int, int, str]
 """A written form, how many of its uses are inside something private, and the kind of that."""
 
@@ -103,6 +105,15 @@ def private_strings(strings: pa.Array) -> dict[int, str]:
         for number, text in zip(suspects.to_pylist(), strings.take(suspects).to_pylist(), strict=True)
         if (spans := private_spans(text))
     }
+
+
+def private_terms(words: list[str], phrases: Array) -> dict[int, str]:
+    """The same for the words, and then the phrases. Only those with a telling character are spelled."""
+    listed = pa.array(words, pa.large_string())
+    is_telling = pc.match_substring_regex(listed, _TELLING).to_numpy(zero_copy_only=False)
+    suspects = np.flatnonzero(np.append(is_telling, False)[phrases].any(axis=1))
+    found = private_strings(spell_phrases(listed, phrases[suspects]))
+    return private_strings(listed) | {len(words) + int(suspects[n]): kind for n, kind in found.items()}
 
 
 def without_lone_pairs(kinds: dict[int, str], words: list[str], phrases: Array) -> dict[int, str]:

@@ -19,6 +19,8 @@ NO_WORD = -1
 BLOCK_BITS = 20
 MERGED_KEYS = 2**21
 SAMPLE_STEP = 2**9
+IN_MEMORY = 2**29
+"""Bytes of keys. The tests of so many phrases take more, once these are freed."""
 _KEY_BITS = 63
 
 
@@ -83,7 +85,7 @@ def _sorted_with_places(keys: Array, places: Array, bound: int) -> tuple[Array, 
 
 def _frequent(runs: Iterable[Array], min_count: int, workers: Workers) -> Array:
     """The keys that the sorted runs hold `min_count` times in all, merged a range of keys at a time."""
-    spool, stored = Spool(np.int64), []
+    spool, stored = Spool(np.int64, IN_MEMORY), []
     for run in runs:
         stored.append((spool.size, len(run), run[::SAMPLE_STEP].copy()))
         spool.append(run)

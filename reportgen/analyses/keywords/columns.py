@@ -11,6 +11,7 @@ from reportgen.report.prose import Prose
 from reportgen.report.text import term
 from reportgen.stats import keyness
 from reportgen.support.arrays import Array
+from reportgen.support.workers import Mapper
 
 
 class Family(keyness.Counts, frozen=True):
@@ -87,5 +88,6 @@ def columns() -> dict[str, Column]:
     return {each.key: each for each in every}
 
 
-def measure(t: Family) -> dict[str, Array]:
-    return {key: each.formula(t) for key, each in columns().items() if isinstance(each, Measure)}
+def measure(t: Family, mapper: Mapper = map) -> dict[str, Array]:
+    formulas = {key: each.formula for key, each in columns().items() if isinstance(each, Measure)}
+    return dict(zip(formulas, mapper(lambda formula: formula(t), formulas.values()), strict=True))

@@ -57,7 +57,7 @@ class Comparison:
         self.study, self.corpus, self.workers = study, corpus, workers
         self.design, self.alpha = study.design, study.settings.alpha
         self.tested = _tested_terms(study, corpus)
-        self.tally: Tally = tally_groups(self.design, corpus.matrix, corpus.lengths, self.tested)
+        self.tally: Tally = tally_groups(self.design, corpus, self.tested)
         if study.reference:
             self.tally = against_reference(study.reference, corpus, self.tested, self.tally)
         group_count = len(self.design.labels)
@@ -74,7 +74,7 @@ class Comparison:
 
     def _measures(self, groups: Array, places: Array) -> dict[str, Array]:
         t = self.tally.counts(groups, places)
-        return measure(Family(t.a, t.b, t.A, t.B, self.alpha, self.tests))
+        return measure(Family(t.a, t.b, t.A, t.B, self.alpha, self.tests), self.workers.in_threads)
 
     def _result(self, groups: Array, places: Array, more: dict[str, Array]) -> KeywordResult:
         measures = self._measures(groups, places) | {"mann_whitney_p": np.full(len(groups), np.nan)} | more

@@ -8,7 +8,6 @@ from reportgen.counting.corpus import Corpus
 from reportgen.model.design import EXCLUDED, Design
 from reportgen.stats.keyness import Counts
 from reportgen.support.arrays import Array
-from reportgen.support.matrices import merge_rows
 
 
 class Tally(Struct, frozen=True, kw_only=True):
@@ -49,13 +48,10 @@ def compared_totals(design: Design, corpus: Corpus) -> Array:
     return corpus.totals if is_compared.all() else corpus.term_totals(is_compared)
 
 
-def tally_groups(design: Design, matrix: sparse.csr_array, lengths: Array, terms: Array) -> Tally:
+def tally_groups(design: Design, corpus: Corpus, terms: Array) -> Tally:
     """Rare terms can outnumber these `terms` a hundredfold, so they go before the table is made dense."""
-    members = members_of(design)
-    if design.label_sets is not None:
-        table, totals = (members.astype(np.int64) @ matrix)[:, terms].toarray(), matrix.sum(axis=0)[terms]
-    else:  # the first row takes the excluded documents
-        table = merge_rows(matrix, design.groups + 1, len(design.labels) + 1)[1:, terms].toarray()
-        totals = table.sum(axis=0)
+    members, lengths = members_of(design), corpus.lengths
+    table = np.array([corpus.term_totals(inside.toarray())[terms] for inside in members], float)
+    totals = table.sum(axis=0) if design.label_sets is None else corpus.totals[terms]
     sizes = members @ lengths.astype(float)
-    return Tally.against_rest(table.astype(float), sizes, totals, lengths[design.rows].sum())
+    return Tally.against_rest(table, sizes, totals, lengths[design.rows].sum())
