@@ -10,8 +10,9 @@ from msgspec import Struct
 
 from reportgen.counting.copies import find_copies
 from reportgen.counting.corpus import Corpus
+from reportgen.counting.numbering import encode_together
 from reportgen.counting.phrases import find_phrases
-from reportgen.counting.pieces import SLOW_BATCH_BYTES, Batch, Pieces, encode_together, split_pieces
+from reportgen.counting.pieces import SLOW_BATCH_BYTES, Batch, Pieces, split_pieces
 from reportgen.counting.places import Locator, NltkLocator
 from reportgen.counting.stream import Break, Stream, Written, blocks_of, uses_in
 from reportgen.counting.tokenizers import BREAK, FULL_STOP, Nltk, Tokenizer, tokenizer_for

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from msgspec import Struct, field
 
+from reportgen.counting.numbering import Numbering
 from reportgen.counting.tokenizers import Nltk, Tokenizer
 from reportgen.privacy import private_spans
 from reportgen.support.arrays import Array, batches
@@ -53,14 +54,6 @@ class Pieces(Struct, kw_only=True):
         """A batch's distinct pieces as places in `distinct`, and all its pieces as places among those."""
         local = self.local.read(batch.start, batch.start + batch.offsets[-1] * batch.dtype.itemsize)
         return self.codes.read(batch.first_code, batch.first_code + batch.code_count), local.view(batch.dtype)
-
-
-def encode_together(chunks: list[pa.Array]) -> tuple[Array, pa.Array]:
-    """Number the strings of several arrays in order of first appearance: the codes, and the strings."""
-    large = pa.chunked_array([each.cast(pa.large_string()) for each in chunks], pa.large_string())
-    encoded = large.dictionary_encode().chunks
-    codes = np.concatenate([np.zeros(0, np.int32), *(chunk.indices.to_numpy() for chunk in encoded)])
-    return codes, encoded[-1].dictionary if encoded else pa.array([], pa.large_string())
 
 
 def _passages(texts: Texts, passage_bytes: Array, size: int) -> Iterator[pa.Array]:
@@ -108,12 +101,10 @@ def split_pieces(texts: Texts, passage_bytes: Array, tokenizer: Tokenizer, worke
     is_slow = isinstance(tokenizer, Nltk)
     run = workers.in_processes if is_slow and texts.bytes.size > 2**20 else workers.in_threads
     passages = _passages(texts, passage_bytes, SLOW_BATCH_BYTES if is_slow else BATCH_BYTES)
-    pieces, unmerged, seen = Pieces(), list[pa.Array](), 0
+    pieces, numbering, unmerged, seen = Pieces(), Numbering(workers), list[pa.Array](), 0
 
     def merge() -> None:
-        known = len(pieces.distinct)
-        codes, pieces.distinct = encode_together([pieces.distinct, *unmerged])
-        pieces.codes.append(codes[known:])
+        pieces.codes.append(numbering.add(unmerged))
         unmerged.clear()
 
     for encoded, offsets, secrets in run(partial(_split, tokenizer), passages):
@@ -126,7 +117,8 @@ def split_pieces(texts: Texts, passage_bytes: Array, tokenizer: Tokenizer, worke
         unmerged.append(encoded.dictionary)
         seen += count
         # Each merge reads the known pieces again, so it waits until there are more new ones than that.
-        if seen - pieces.codes.size > max(MOST_UNMERGED, 2 * len(pieces.distinct)):
+        if seen - pieces.codes.size > max(MOST_UNMERGED, 2 * len(numbering)):
             merge()
     merge()
+    pieces.distinct = numbering.strings()
     return pieces

@@ -24,6 +24,8 @@ _WINDOWS_EXTRAS = {code: bytes([code]).decode("cp1252", "ignore") or chr(code) f
 
 def suffix(name: str) -> str:
     """The format's extension, in lower case and without `.gz`."""
+    if name.endswith(".txt") and len(name) > len(".txt"):  # each of very many files asks several times
+        return "txt"
     stem, _, extension = name.lower().removesuffix(".gz").rpartition(".")
     return extension if stem and extension.isalpha() else ""
 

@@ -94,15 +94,14 @@ class _Writer:
         self.bytes = Spool(np.uint8)
         self.ends, self.cuts, self.hashes = array("q", [0]), array("q"), array("Q")
         self._pending: list[bytes] = []
+        self._passage = re.compile(_PASSAGE % PASSAGE_BYTES)
         self._flushed, self._writing = 0, ThreadPoolExecutor(1)
         self._written: Future[None] | None = None
 
     def add(self, text: str) -> None:
         data, start = text.strip().encode(errors="replace"), self.ends[-1]
         if len(data) > PASSAGE_BYTES:
-            self.cuts.extend(
-                [start + each.end() for each in re.finditer(_PASSAGE % PASSAGE_BYTES, data)][:-1]
-            )
+            self.cuts.extend([start + each.end() for each in self._passage.finditer(data)][:-1])
         self.ends.append(start + len(data))
         self.hashes.append(xxh3_64_intdigest(data))
         self._pending.append(data)

@@ -28,7 +28,9 @@ def strip_stray_markup(text: str) -> str:
     if "\x1b" in text:
         text = _COLOUR_CODE.sub("", text)
     if "<" in text:
-        text = _INLINE_TAG.sub("", _BREAKING_TAG.sub(" ", text))
+        text = _BREAKING_TAG.sub(" ", text)
+    if "<" in text:
+        text = _INLINE_TAG.sub("", text)
     if "&" in text:
         text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
     return text

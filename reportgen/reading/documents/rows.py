@@ -42,7 +42,7 @@ class _Read(Struct):
     def texts(
         self, root: str, paths: list[str], settings: Settings, audit: Audit, workers: Workers
     ) -> Iterator[str]:
-        slow = sum(not name.endswith(".txt") and suffix(name) not in PLAIN for name in paths)
+        slow = sum(suffix(name) not in PLAIN for name in paths)
         read = partial(read_file, root, encoding=settings.encoding)
         results = workers.in_processes(read, paths) if slow > max(8, len(paths) // 10) else map(read, paths)
         for number, (path, file) in enumerate(zip(paths, results, strict=True)):
