@@ -217,7 +217,7 @@ def test_lemmas_and_stop_words_of_a_language():
     assert corpus.forms[corpus.index["journal"]] == ["journal", "journaux"]
     for each in (corpus, counted(["j'avais l'autre journal"])):
         is_stop = each.is_stop_word(read_stop_words(".", "french", Audit()))
-        assert np.array(each.terms)[~is_stop].tolist() == ["journal"]
+        assert np.array(terms_of(each))[~is_stop].tolist() == ["journal"]
 
 
 def test_every_language_that_can_be_named_has_its_list():

@@ -81,13 +81,15 @@ def write_site(
     overwrite: bool = False,
 ) -> list[str]:
     """Write `files`, and return notices. `pages` names each folder's study; those in `kept` stay."""
-    with _opened(site) as last:
+    with _opened(site) as last, swap.work_folder(last.folder) as work:
         site, before, new = last.folder, last.manifest, dict(files)
         staying = {name for name in before.files if name.partition("/")[0] in kept}
         checked = [] if overwrite else [name for name in before.files if name not in staying]
         with ThreadPoolExecutor(_READERS) as pool:
+            staging = pool.submit(swap.stage, work, files)
             hashing = pool.submit(lambda: {name: fingerprint(content) for name, content in files.items()})
             edited = list(compress(checked, pool.map(last.is_edited, checked)))
+        staging.result()
         known = hashing.result()
         notices = list(_spare_edits(last, edited, new))
         staying.update(edited)
@@ -100,15 +102,15 @@ def write_site(
         )
         new[MANIFEST] = manifest.encode()
         _check_free(site, new, {MANIFEST, *before.files})
-        site.parent.mkdir(parents=True, exist_ok=True)
+        swap.stage(work, {name: new[name] for name in new.keys() - files.keys()}, files.keys() - new.keys())
         outdated = set(before.files) - staying
-        if swap.can_be_renamed(site):
-            swap.swap_in(site, new, outdated)
+        if work.parent != site:
+            swap.swap_in(site, work, new, outdated)
         else:
             manifest.replaced = {name: _current(last, name) for name in outdated}
             manifest.fingerprints = manifest.replaced | fingerprints
             manifest.files = sorted(manifest.fingerprints)
-            swap.replace_each(site, new, outdated, manifest.encode())
+            swap.replace_each(site, work, new, outdated, manifest.encode())
     return notices
 
 

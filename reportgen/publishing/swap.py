@@ -44,15 +44,22 @@ def _recover(site: Path, work: Path) -> None:
 
 
 @contextmanager
-def _work_folder(site: Path, parent: Path) -> Iterator[Path]:
-    work = Path(tempfile.mkdtemp(prefix=f".{site.name}.", dir=parent))
+def work_folder(site: Path) -> Iterator[Path]:
+    """Beside the site if that can be renamed, or else inside it."""
+    site.parent.mkdir(parents=True, exist_ok=True)
+    is_fixed = os.path.ismount(site) or Path.cwd().is_relative_to(site) or not os.access(site.parent, os.W_OK)
+    work = Path(
+        tempfile.mkdtemp(prefix=f".{site.name}.", dir=site if is_fixed and site.exists() else site.parent)
+    )
     try:
         yield work
     finally:
         _recover(site, work)
 
 
-def _write(folder: Path, files: Mapping[str, bytes]) -> None:
+def stage(work: Path, files: Mapping[str, bytes], withdrawn: Collection[str] = ()) -> None:
+    """Add to the files that will go into the site, and take back some that were added before."""
+    _remove(folder := work / "new", withdrawn)
     for name, content in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content)
@@ -73,33 +80,30 @@ def _link_or_copy(source: str, target: str) -> None:
         shutil.copy2(source, target)
 
 
-def can_be_renamed(site: Path) -> bool:
-    is_fixed = os.path.ismount(site) or Path.cwd().is_relative_to(site) or not os.access(site.parent, os.W_OK)
-    return not (is_fixed and site.exists())
+def swap_in(site: Path, work: Path, staged: Collection[str], outdated: set[str]) -> None:
+    """Link all that stays into the staged site, then rename that into place."""
+    new, old = work / "new", work / "old"
+
+    def replaced(folder: str, names: list[str]) -> list[str]:
+        above = Path(folder).relative_to(site)
+        return [name for name in names if (above / name).as_posix() in staged]
+
+    if site.exists():
+        shutil.copytree(
+            site, new, symlinks=True, ignore=replaced, copy_function=_link_or_copy, dirs_exist_ok=True
+        )
+        _remove(new, outdated.difference(staged))
+        site.rename(old)
+    new.rename(site)
+    if old.exists():
+        old.rename(work / "replaced")
 
 
-def swap_in(site: Path, files: Mapping[str, bytes], outdated: set[str]) -> None:
-    """Make the new site beside the old, with all that stays linked in, then rename it into place."""
-    with _work_folder(site, site.parent) as work:
-        new, old = work / "new", work / "old"
-        if site.exists():
-            shutil.copytree(site, new, symlinks=True, copy_function=_link_or_copy)
-            _remove(new, outdated | files.keys())
-        _write(new, files)
-        if site.exists():
-            site.rename(old)
-        new.rename(site)
-        if old.exists():
-            old.rename(work / "replaced")
-
-
-def replace_each(site: Path, files: Mapping[str, bytes], outdated: set[str], interim: bytes) -> None:
-    """Make every file first, then move them in. Until all are, the manifest is `interim`, which owns both."""
-    with _work_folder(site, site) as work:
-        _write(work / "new", files)
-        (work / "replaced").write_bytes(interim)
-        os.replace(work / "replaced", site / MANIFEST)
-        _remove(site, outdated - files.keys())
-        for name in sorted(files, key=MANIFEST.__eq__):
-            (site / name).parent.mkdir(parents=True, exist_ok=True)
-            os.replace(work / "new" / name, site / name)
+def replace_each(site: Path, work: Path, staged: Collection[str], outdated: set[str], interim: bytes) -> None:
+    """Move the staged files in. Until all are, the manifest is `interim`, which owns the old and the new."""
+    (work / "replaced").write_bytes(interim)
+    os.replace(work / "replaced", site / MANIFEST)
+    _remove(site, outdated.difference(staged))
+    for name in sorted(staged, key=MANIFEST.__eq__):
+        (site / name).parent.mkdir(parents=True, exist_ok=True)
+        os.replace(work / "new" / name, site / name)

@@ -1,6 +1,5 @@
 """The machine-readable files: CSV tables and results.json, at full precision."""
 
-import io
 from collections.abc import Iterator, Mapping
 from numbers import Real
 from typing import Any
@@ -16,6 +15,7 @@ from reportgen.report.text import plain
 from reportgen.version import VERSION
 
 FORMAT_VERSION = 1
+_ROWS_AT_ONCE = 8192
 
 
 def _as_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -31,10 +31,12 @@ def _as_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
 
 def csv_file(table: pa.Table) -> bytes:
     table = pa.table(list(map(_as_text, table.columns)), table.column_names)
-    file = io.BytesIO()
-    file.write(",".join(table.column_names).encode() + b"\n")
-    csv.write_csv(table, file, csv.WriteOptions(include_header=False, batch_size=8192))
-    return file.getvalue()
+    # Growing one buffer would copy it again and again, and hold up the interpreter meanwhile.
+    pieces = [",".join(table.column_names).encode() + b"\n"]
+    for batch in table.to_batches(_ROWS_AT_ONCE):
+        csv.write_csv(batch, piece := pa.BufferOutputStream(), csv.WriteOptions(include_header=False))
+        pieces.append(piece.getvalue().to_pybytes())
+    return b"".join(pieces)
 
 
 def _value(table: Table, row: Mapping[str, Any], column: int, cell: str) -> Any:

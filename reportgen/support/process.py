@@ -33,7 +33,7 @@ def _reuse_memory() -> None:
     """Have glibc keep one heap, and keep what is freed: fresh pages cost more than most array operations."""
     trim_threshold, mmap_max, arena_max = -1, -4, -8
     if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
-        for option, value in ((trim_threshold, 2**27), (mmap_max, 0), (arena_max, 1)):
+        for option, value in ((trim_threshold, 2**31 - 1), (mmap_max, 0), (arena_max, 1)):
             mallopt(option, value)
 
 

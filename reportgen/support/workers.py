@@ -25,7 +25,7 @@ Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
 """`map`, or its like in threads. Results keep their order."""
 # Each one costs memory, and past this many the serial stages dominate.
 MOST_JOBS = 8
-AHEAD = 3
+AHEAD = 2
 """Items in hand for each core, so that one slow item leaves no core idle."""
 # These modules take a second or more to import, so each gets processes of its own.
 DRAWING, TRAINING = "reportgen.render.figures", "reportgen.analyses.systems.logistic"

@@ -59,9 +59,11 @@ def dealt_chi_squared(
 
     def test(block: sparse.csr_array) -> tuple[Array, Array]:
         table, totals = groupings.sums(block), segment_sums(block.data, block.indptr)
-        rate = totals[:, None, None] / tokens
+        distinct, alike = np.unique(totals, return_inverse=True)
+        rate = distinct[:, None, None] / tokens
         # Only cells that pass uncorrected can count.
-        terms, dealt, groups = true_cells(table > rate * sizes + np.sqrt(rate * (1 - rate)) * deviations)
+        limits = (rate * sizes + np.sqrt(rate * (1 - rate)) * deviations).astype(table.dtype)
+        terms, dealt, groups = true_cells(table > limits.take(alike, axis=0))
         uses, size = table[terms, dealt, groups], sizes[dealt, groups]
         return dealt.astype(np.int16), chi_squared_test(
             Counts.of(uses, totals[terms] - uses, size, tokens - size)

@@ -47,7 +47,7 @@ class KeywordResult(Struct, frozen=True, kw_only=True, dict=True):
     @cached_property
     def keyword_count(self) -> int:
         """Distinct terms: with three or more groups, one can be a keyword of several."""
-        return len(np.unique(self.places[self.is_keyword]))
+        return int(np.count_nonzero(np.bincount(self.places[self.is_keyword])))
 
     @cached_property
     def table(self) -> pa.Table:

@@ -28,8 +28,8 @@ class Status(IntEnum):
     NOT_HELD = 3
 
 
-def _public_spellings(words: Words, is_wanted: Array) -> tuple[pa.Array, Array]:
-    """The spellings, commonest first, and the term of each."""
+def _public_spellings(words: Words, is_wanted: Array) -> tuple[list[str], Array]:
+    """The commonest spellings, and the term of each of these and of the rest."""
     corpus, settings = words.corpus, words.study.settings
     is_wanted = is_wanted & ~corpus.is_private
     terms = np.flatnonzero(is_wanted)
@@ -45,8 +45,10 @@ def _public_spellings(words: Words, is_wanted: Array) -> tuple[pa.Array, Array]:
     if settings.quotes:  # a rare ending of a common word gives nothing away, but a rare number does
         rare = np.flatnonzero(~is_told)
         is_told[rare] = [not any(map(str.isdigit, each)) for each in texts.take(rare).to_pylist()]
-    order = np.argsort(-uses, kind="stable")
-    return texts.take(order[is_told[order]]), terms[order[is_told[order]]]
+    told = np.flatnonzero(is_told)
+    order = (uses.max(initial=0) - uses[told]) * len(uses) + told  # one key sorts ten times as fast as two
+    order = np.sort(order) % max(len(uses), 1)
+    return texts.take(order[:MOST_SPELLINGS]).to_pylist(), terms[order]
 
 
 def spellings(words: Words, held: Array) -> dict[str, Any]:
@@ -64,14 +66,12 @@ def spellings(words: Words, held: Array) -> dict[str, Any]:
     phrases = slice(corpus.word_count, None)
     is_wanted[phrases] &= np.isin(status[phrases], (Status.STOP_WORD, Status.NOT_HELD))
     is_wanted[phrases] &= not words.study.reference
-    (texts, found), entries = _public_spellings(words, is_wanted), dict[int, int]()
-    for text, term in zip(texts[:MOST_SPELLINGS].to_pylist(), found[:MOST_SPELLINGS].tolist(), strict=True):
-        entries.setdefault(crc32(text.encode(errors="replace")), term)
-    left_out = found[MOST_SPELLINGS:]
-    sums = sorted(entries)
-    terms = np.array([entries[each] for each in sums], int)
+    texts, found = _public_spellings(words, is_wanted)
+    checksums = np.array([crc32(text.encode(errors="replace")) for text in texts], np.int64)
+    sums, firsts = np.unique(checksums, return_index=True)
+    terms, left_out = found[firsts], found[MOST_SPELLINGS:]
     return {
-        "steps": pack(np.diff(np.array(sums, np.int64), prepend=0)),
+        "steps": pack(np.diff(sums, prepend=0)),
         "status": pack(status[terms]),
         "numbers": pack(numbers[terms]),
         "isComplete": tells_rare and not len(left_out),
