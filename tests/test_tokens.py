@@ -107,9 +107,7 @@ def test_counts_equal_a_plain_loop_however_the_work_is_batched(tiny_batches, tex
 
 
 @given(st.lists(st.lists(st.sampled_from("xyz"), max_size=12), min_size=1, max_size=6), st.integers(1, 3))
-@pytest.mark.parametrize("key_bits", [63, 0])
-def test_phrase_counts_equal_a_plain_loop(tiny_batches, monkeypatch, key_bits, documents, least):
-    monkeypatch.setattr(phrases, "_KEY_BITS", key_bits)
+def test_phrase_counts_equal_a_plain_loop(tiny_batches, documents, least):
     expected = [
         Counter(" ".join(words[i : i + n]) for n in (1, 2, 3) for i in range(len(words) - n + 1))
         for words in documents

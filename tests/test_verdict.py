@@ -244,11 +244,14 @@ def test_the_placebo_is_the_test_itself_on_dealt_labels(design, correction):
 
 @pytest.mark.parametrize("group_count", [2, 3])
 @pytest.mark.parametrize(("true_share", "alpha"), [(0, 0.05), (0.3, 0.05), (1, 0.05), (1, 0.2)])
-def test_rough_tails_change_no_count_of_a_large_placebo_check(group_count, true_share, alpha, monkeypatch):
+@pytest.mark.parametrize("rarity", [1, 6])
+def test_rough_tails_change_no_count_of_a_placebo_check(group_count, true_share, alpha, rarity, monkeypatch):
     """Deals that keep more of the truth have more keywords, until words near the mean matter."""
     generator, labels = np.random.default_rng(1), np.minimum(np.arange(120) // 25, group_count - 1)
     lean = np.where(labels == 0, 2.5, 1)[:, None] ** np.tile([1, 0, -1], 700)
-    counts = generator.poisson(generator.random(2100) * lean * generator.gamma(0.5, size=lean.shape))
+    counts = generator.poisson(
+        generator.random(2100) ** rarity * lean * generator.gamma(0.5, size=lean.shape)
+    )
     sample = Sample.of(counts.sum(axis=1), labels)
     deals = np.where(generator.random((3, 120)) < true_share, labels, sample.deal(3, 0))
     counts[:, 0] += 9 * (deals[0] == 0)

@@ -12,6 +12,7 @@ from msgspec import Struct
 
 from reportgen.counting.stream import Break
 from reportgen.support.arrays import Array, run_lengths
+from reportgen.support.lookup import MISSING, Lookup
 from reportgen.support.spool import Spool
 from reportgen.support.workers import Workers
 
@@ -21,7 +22,6 @@ MERGED_KEYS = 2**21
 SAMPLE_STEP = 2**9
 IN_MEMORY = 2**29
 """Bytes of keys. The tests of so many phrases take more, once these are freed."""
-_KEY_BITS = 63
 
 
 class _Extension(Struct, frozen=True, kw_only=True):
@@ -57,30 +57,14 @@ class _Extension(Struct, frozen=True, kw_only=True):
         is_needed[min_count:] = keys[min_count:] != keys[:-min_count]
         return keys.compress(is_needed)
 
-    def terms(self, frequent: Array, start: int) -> Array:
+    def terms(self, frequent: Lookup, start: int) -> Array:
         """The phrase that starts at each token of a block, or -1."""
         keys, is_start = self._keys(start)
-        keys, places = _sorted_with_places(keys, np.flatnonzero(is_start), self.term_count * self.word_count)
-        distinct, counts = run_lengths(keys)
-        found = frequent.searchsorted(distinct)
-        numbers = np.where(frequent.take(found, mode="clip") == distinct, found + self.term_count, -1)
+        places = np.flatnonzero(is_start)
+        found = frequent.places(keys.take(places))
         layer = np.full(min(2**BLOCK_BITS, self.breaks.size - start), -1, np.int32)
-        layer[places] = np.repeat(numbers.astype(np.int32), counts)
+        layer[places] = found + (found != MISSING) * np.int32(self.term_count)
         return layer
-
-
-def _sorted_with_places(keys: Array, places: Array, bound: int) -> tuple[Array, Array]:
-    """The keys at these places in order, and the place of each. Sorted keys are far quicker to look up."""
-    keys = keys.take(places)
-    if bound.bit_length() + BLOCK_BITS > _KEY_BITS:
-        order = np.argsort(keys)
-        return keys[order], places[order]
-    keys <<= BLOCK_BITS
-    keys |= places
-    keys.sort()
-    np.bitwise_and(keys, 2**BLOCK_BITS - 1, out=places)
-    keys >>= BLOCK_BITS
-    return keys, places
 
 
 def _frequent(runs: Iterable[Array], min_count: int, workers: Workers) -> Array:
@@ -121,7 +105,7 @@ def find_phrases(
         if not len(frequent := _frequent(runs, min_count, workers)):
             break
         layers.append(Spool(np.int32))
-        for block in workers.in_threads(partial(extension.terms, frequent), blocks):
+        for block in workers.in_threads(partial(extension.terms, Lookup(frequent)), blocks):
             layers[-1].append(block)
         heads, lasts = np.divmod(frequent, word_count)
         columns, first_head = [*(column[heads - first_head] for column in columns), lasts], count

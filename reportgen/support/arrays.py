@@ -31,9 +31,11 @@ def offsets_of(sizes: Array | Sequence[int]) -> Array:
 def ranges(starts: Array, sizes: Array) -> Array:
     """The ranges from each start, end to end: [5, 0] and [2, 3] give [5, 6, 0, 1, 2]."""
     offsets = offsets_of(sizes)
-    places = np.repeat(starts - offsets[:-1], sizes)
-    places += np.arange(offsets[-1])
-    return places
+    shifts, steps = np.zeros(len(offsets), np.int64), np.ones(offsets[-1] + 1, np.int64)
+    np.subtract(starts, offsets[:-1], out=shifts[1:])
+    steps[0] = 0
+    np.add.at(steps, offsets[:-1], shifts[1:] - shifts[:-1])  # `np.repeat` is slow on short, uneven runs
+    return np.add.accumulate(steps, out=steps)[:-1]
 
 
 def batches(offsets: Array, size: int) -> Iterator[tuple[int, int]]:

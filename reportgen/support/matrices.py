@@ -157,15 +157,22 @@ def gather_rows(
     is_merging = not np.array_equal(firsts, np.arange(count + 1))
 
     most = np.minimum(filled_rows(matrix), count)[slice(None) if columns is None else columns]
-    is_narrow = columns is not None and 2 * most.sum() < matrix.nnz
+    # The other columns become one more, which is cut off once the block is stored by column.
+    new_column = np.full(matrix.shape[1], len(most), matrix.indices.dtype)
+    new_column[slice(None) if columns is None else columns] = np.arange(len(most))
+    has_repeats = np.count_nonzero(new_column < len(most)) < len(most)
+    is_narrow = columns is not None and (has_repeats or 2 * most.sum() < matrix.nnz)
 
     def gathered(batch: tuple[int, int]) -> Part:
         first, last = batch
         rows = sources[firsts[first] : firsts[last]]
         part = matrix[rows][:, columns] if is_narrow else matrix[rows]
+        if not is_narrow:
+            cells = part.data, new_column.take(part.indices), part.indptr
+            part = sparse.csr_array(cells, (len(rows), len(most) + 1))
         part = (merge_rows(part, targets[rows] - first, last - first) if is_merging else part).tocsc()
-        part = part if is_narrow or columns is None else part[:, columns]
-        return part.data, part.indices + first, np.diff(part.indptr)
+        end = part.indptr[len(most)]
+        return part.data[:end], part.indices[:end] + first, np.diff(part.indptr[: len(most) + 1])
 
     dtype = np.promote_types(matrix.dtype, np.int32) if is_merging else matrix.dtype
     return stack_by_column(
