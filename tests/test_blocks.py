@@ -141,3 +141,4 @@ def test_a_put_off_call_is_made_once_however_many_threads_ask():
     assert not calls
     with Workers(4) as workers:
         assert list(workers.in_threads(lambda _: (all_here.wait(), value())[1], range(4))) == [1] * 4
+    assert len(calls) == 1

@@ -1,10 +1,12 @@
 import re
 
+import numpy as np
 import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from reportgen import privacy
+from reportgen.counting.masks import private_terms
 from reportgen.privacy import mask, mask_labels, mask_name
 from tests.conftest import FILLER, build, sample_rows, snapshot, tsv, write
 
@@ -169,3 +171,9 @@ def test_the_quick_checks_pass_over_nothing_that_the_full_patterns_find(text):
         patch.setattr(privacy, "_PRIVATE_NUMBER", privacy._PRIVATE)
         expected, name = privacy.private_spans(text), mask_name(text)
     assert (found, mask_name(text)) == (expected, name)
+
+
+def test_a_phrase_can_be_private_where_none_of_its_words_is():
+    words = ["202", "0143", "555", "ann", "(at)", "example.org", "call"]
+    phrases = np.array([[6, 3, -1], [6, 0, 2], [0, 2, 1], [3, 4, 5], [2, 1, -1]])
+    assert private_terms(words, phrases) == {7 + 2: "phone", 7 + 3: "email", 7 + 4: "phone"}

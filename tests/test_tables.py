@@ -328,6 +328,14 @@ def hub_file(**columns):
     return binary(lambda file: parquet.write_table(table, file))
 
 
+def test_one_damaged_text_in_a_parquet_column_of_bytes_costs_only_its_row(tmp_path):
+    texts, labels = zip(*sample_rows(), strict=True)
+    content = hub_file(text=[*map(str.encode, texts), b"caf\xe9"], label=[1, 0] * 30 + [0])
+    study = load(write(tmp_path, {"test.parquet": content}))
+    assert items(study) == sorted(zip(texts, labels, strict=True))
+    assert [(each.line, "not UTF-8" in each.reason) for each in study.audit.left_out] == [(61, True)]
+
+
 def test_hub_parquet(tmp_path):
     texts = [text for text, _ in sample_rows(62)]
     content = hub_file(

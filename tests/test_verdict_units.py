@@ -10,6 +10,7 @@ from reportgen.model.design import EXCLUDED, Design
 from reportgen.model.variables import Variable
 from reportgen.settings import Settings
 from reportgen.stats.verdict_test.judging import judge
+from reportgen.stats.verdict_test.rates import rates
 from reportgen.support.spool import Texts
 from reportgen.support.workers import Workers
 
@@ -42,7 +43,8 @@ def test_a_row_is_one_unit_with_one_label_in_one_stratum():
     assert sorted(rows) == [(0, 0, 0, 3, 2), (0, 1, 0, 3, 2), (1, 1, 0, 5, 0), (1, 1, 1, 6, 1)]
     assert (units.per_group, units.total, units.shared, units.copies) == ([1, 2], 2, 1, 0)
     assert units.rows[-2:].tolist() == [LEFT_OUT] * 2
-    assert units.rates(counts)[0].rate[:, index["oak"]] == pytest.approx([2 / 3, 3 / 14])
+    found = rates(counts, sample.lengths, sample.units, sample.labels, 2, 0.05)
+    assert found.rate[:, index["oak"]] == pytest.approx([2 / 3, 3 / 14])
 
 
 def test_a_lone_text_is_cut_into_chunks():

@@ -8,7 +8,6 @@ from reportgen.analyses.verdict.copies import without_copies
 from reportgen.counting.corpus import Corpus
 from reportgen.model.design import EXCLUDED, Design
 from reportgen.stats.verdict_test.judging import Verdicts, judge
-from reportgen.stats.verdict_test.rates import Rates, rates
 from reportgen.stats.verdict_test.sample import Sample
 from reportgen.support.arrays import Array, ranges
 from reportgen.support.matrices import gather_rows
@@ -66,14 +65,6 @@ class Units(Struct, frozen=True, kw_only=True):
         """The verdict test of these terms, with no placebo check."""
         counts = self.count(corpus, terms, workers)
         return judge(counts, self.sample, alpha=alpha, listed=listed, mapper=workers.in_threads)
-
-    def rates(self, counts: sparse.csc_array, alpha: float = 0.05) -> list[Rates]:
-        """For each group, its rates as set 0 and the rest's as set 1. `counts` is rows × columns."""
-        sample = self.sample
-        return [
-            rates(counts, sample.lengths, sample.units, np.where(sample.inside(group), 0, 1), 2, alpha)
-            for group in range(sample.group_count)
-        ]
 
 
 def gather_units(corpus: Corpus, design: Design, *, seed: int, cut_lone_texts: bool = True) -> Units:

@@ -12,6 +12,8 @@ from reportgen.reading.files import parsing
 from reportgen.reading.tables.cells import Blank, Grid, cell_text
 
 _UNLABELLED = Blank.of("-1, the mark of an unlabelled row")
+_NOT_TEXT = Blank.of("stored as bytes that are not UTF-8")
+_UNREADABLE = Blank.of("in a column whose type cannot be read as text")
 
 
 def _class_names(feature: Any, path: str = "") -> Iterator[tuple[str, list[str]]]:
@@ -50,17 +52,26 @@ def _in_microseconds(kind: pa.DataType) -> pa.DataType:
     return {pa.duration("ns"): pa.duration("us"), pa.time64("ns"): pa.time64("us")}.get(kind, kind)
 
 
+def _text_of(value: bytes | None) -> str:
+    try:
+        return (value or b"").decode()
+    except UnicodeDecodeError:  # a picture, a sound, or damaged text
+        return _NOT_TEXT
+
+
 def _cells(column: pa.ChunkedArray, names: list[str] | None) -> list[str]:
     kind = column.type
     if pa.types.is_timestamp(kind):
         # Python has no nanoseconds, and may lack the time zone's rules.
         column = column.cast(pa.timestamp(kind.unit)).cast(pa.timestamp("s"), safe=False)
+    if pa.types.is_binary(kind) or pa.types.is_large_binary(kind):
+        return [_text_of(each.as_py()) for each in column]
     try:
-        if pa.types.is_temporal(kind) or pa.types.is_binary(kind) or pa.types.is_large_binary(kind):
+        if pa.types.is_temporal(kind):
             column = column.cast(pa.large_string())
         values = column.cast(_in_microseconds(column.type), safe=False).to_pylist()
     except (ValueError, OverflowError, pa.ArrowException):
-        return [""] * len(column)  # pictures, sound, or values nested past use
+        return [_UNREADABLE] * len(column)  # such as values nested past use
     return list(map(cell_text, (_named(value, names) for value in values) if names else values))
 
 
