@@ -15,7 +15,7 @@ _SELDOM_USED = ("numpy.f2py", "numpy.testing", "numpy.polynomial")
 
 
 class _Sparing(PathFinder):
-    """Arrow and scikit-learn import pandas wherever it is installed, only to check their arguments."""
+    """Puts off those, and hides pandas: Arrow and scikit-learn import it only to check their arguments."""
 
     @classmethod
     def find_spec(cls, fullname: str, path: Any = None, target: Any = None) -> ModuleSpec | None:

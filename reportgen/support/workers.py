@@ -27,7 +27,7 @@ Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
 MOST_JOBS = 8
 AHEAD = 2
 """Items in hand for each core, so that one slow item leaves no core idle."""
-# These modules take a second or more to import, so each gets processes of its own.
+# These modules take a second or more to import, so they run in other processes.
 DRAWING, TRAINING = "reportgen.render.figures", "reportgen.analyses.systems.logistic"
 
 

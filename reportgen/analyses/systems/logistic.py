@@ -33,7 +33,7 @@ def fit(train: sparse.csr_array, labels: Array, jobs: int = 1) -> tuple[Array, A
     with _LIBRARIES.limit(limits=1), warnings.catch_warnings(record=True) as caught, Workers(jobs) as workers:
         warnings.simplefilter("always")
         train = with_values(train, train.data.astype(float))
-        train = ThreadedMatrix.of(train, workers) if train.nnz >= WORTH_THREADS else train
+        train = ThreadedMatrix.of(train, workers) if jobs > 1 and train.nnz >= WORTH_THREADS else train
         if labels.ndim == 2:
             classes = np.flatnonzero(labels.any(axis=0) & ~labels.all(axis=0))
             weights = np.vstack([_weights(train, labels[:, each]) for each in classes])
