@@ -124,7 +124,8 @@ def test_a_fit_on_three_cores_has_scikit_learns_weights_to_the_last_digit(classe
     monkeypatch.setattr(logistic, "WORTH_THREADS", 0)
     with threadpool_limits(1):
         model = LogisticRegression(max_iter=2000).fit(features.astype(float), labels)
-    _, weights, _ = logistic.fit(features, labels, jobs=3)
+    unsorted = features @ sparse.eye_array(80, dtype=np.int8, format="csr")
+    _, weights, _ = logistic.fit(unsorted, labels, jobs=3)
     assert np.array_equal(weights[-len(model.coef_) :], np.column_stack([model.coef_, model.intercept_]))
 
 

@@ -54,6 +54,16 @@ def _check_free(site: Path, files: Mapping[str, bytes], ours: set[str]) -> None:
             )
 
 
+def _check_writable(site: Path, names: Collection[str]) -> None:
+    """The swap could replace a read-only folder, but its owner has asked that it stay."""
+    for folder in sorted({(site / name).parent for name in names}):
+        if folder.is_dir() and not os.access(folder, os.W_OK):
+            raise UsageProblem(
+                f"{folder}: cannot write the site, since this folder is read-only. Make it writable, or "
+                "choose another output folder with -o."
+            )
+
+
 def _spare_edits(last: LastSite, edited: list[str], files: dict[str, bytes]) -> Iterator[str]:
     """Take the user's edited files out of `files`, and say what became of each."""
     for name in edited:
@@ -104,6 +114,7 @@ def write_site(
         _check_free(site, new, {MANIFEST, *before.files})
         swap.stage(work, {name: new[name] for name in new.keys() - files.keys()}, files.keys() - new.keys())
         outdated = set(before.files) - staying
+        _check_writable(site, outdated | new.keys())
         if work.parent != site:
             swap.swap_in(site, work, new, outdated)
         else:

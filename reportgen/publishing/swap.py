@@ -40,6 +40,11 @@ def _recover(site: Path, work: Path) -> None:
             if name not in generated and not os.path.lexists(site / name):
                 (site / name).parent.mkdir(parents=True, exist_ok=True)
                 path.rename(site / name)
+    for folder, inner, _ in os.walk(work):  # a user's read-only folder, or its copy, could not be emptied
+        for path in (Path(folder, name) for name in inner):
+            with suppress(OSError):
+                if not path.is_symlink():
+                    path.chmod(0o700)
     shutil.rmtree(work, ignore_errors=True)
 
 

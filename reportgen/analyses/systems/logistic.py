@@ -32,6 +32,7 @@ def fit(train: sparse.csr_array, labels: Array, jobs: int = 1) -> tuple[Array, A
     # One thread in BLAS, because the order of floating-point sums must not depend on the cores.
     with _LIBRARIES.limit(limits=1), warnings.catch_warnings(record=True) as caught, Workers(jobs) as workers:
         warnings.simplefilter("always")
+        train.sort_indices()  # which fixes the order of the sums
         train = with_values(train, train.data.astype(float))
         train = ThreadedMatrix.of(train, workers) if jobs > 1 and train.nnz >= WORTH_THREADS else train
         if labels.ndim == 2:
