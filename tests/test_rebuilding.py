@@ -8,6 +8,7 @@ import time
 
 import pytest
 
+from reportgen.problems import UsageProblem
 from reportgen.publishing import output
 from tests.conftest import run, sample_rows, snapshot, tsv, write
 
@@ -81,6 +82,17 @@ def test_an_edit_to_a_site_without_fingerprints_is_known_by_its_time(tmp_path):
     for _ in range(2):
         output.write_site(site, dict.fromkeys(names, b"new"), {})
         assert [(site / name).read_text() for name in names] == ["mine", "new"]
+
+
+def test_a_read_only_folder_of_pages_is_not_replaced(tmp_path, monkeypatch):
+    site = tmp_path / "site"
+    output.write_site(site, {"a/page": b"first", "b/page": b"first"}, {})
+    before = snapshot(tmp_path)
+    monkeypatch.setattr(os, "access", lambda path, _: path != site / "a")  # root may write anywhere
+    for files in ({"a/page": b"second"}, {"b/page": b"second"}):
+        with pytest.raises(UsageProblem, match="read-only"):
+            output.write_site(site, files, {})
+        assert snapshot(tmp_path) == before and os.listdir(tmp_path) == ["site"]
 
 
 KILLED = """

@@ -89,6 +89,7 @@ def tiny_batches(monkeypatch):
     monkeypatch.setattr(pieces, "MOST_UNMERGED", 2)
     monkeypatch.setattr(phrases, "BLOCK_BITS", 3)
     monkeypatch.setattr(phrases, "MERGED_KEYS", 4)
+    monkeypatch.setattr(phrases, "IN_MEMORY", 64)
     monkeypatch.setattr(phrases, "SAMPLE_STEP", 2)
 
 

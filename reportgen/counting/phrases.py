@@ -69,18 +69,22 @@ class _Extension(Struct, frozen=True, kw_only=True):
 
 def _frequent(runs: Iterable[Array], min_count: int, workers: Workers) -> Array:
     """The keys that the sorted runs hold `min_count` times in all, merged a range of keys at a time."""
-    spool, stored = Spool(np.int64, IN_MEMORY), []
+    spool, held = Spool(np.int64), 0
+    stored: list[tuple[Array | None, int, int, Array]] = []
     for run in runs:
-        stored.append((spool.size, len(run), run[::SAMPLE_STEP].copy()))
-        spool.append(run)
+        is_held = (held := held + run.nbytes) <= IN_MEMORY
+        stored.append((run if is_held else None, spool.size, len(run), run[::SAMPLE_STEP].copy()))
+        if not is_held:
+            spool.append(run)
     none = np.zeros(0, np.int64)
-    samples = np.sort(np.concatenate([none, *(sample for _, _, sample in stored)]))
+    samples = np.sort(np.concatenate([none, *(sample for *_, sample in stored)]))
 
     def within(bounds: tuple[int, int]) -> Array:
         parts = [none]
-        for start, size, sample in stored:
-            first, last = sample.searchsorted(bounds) * SAMPLE_STEP
-            keys = spool.read(start + max(0, first - SAMPLE_STEP), start + min(size, last))
+        for keys, start, size, sample in stored:
+            if keys is None:
+                first, last = sample.searchsorted(bounds) * SAMPLE_STEP
+                keys = spool.read(start + max(0, first - SAMPLE_STEP), start + min(size, last))
             parts.append(keys[slice(*keys.searchsorted(bounds))])
         keys = np.concatenate(parts)
         keys.sort()

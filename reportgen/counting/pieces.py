@@ -19,8 +19,6 @@ from reportgen.support.workers import Workers
 BATCH_BYTES = 2 * 2**20
 # Tokenising runs in Python: small batches spread over processes, once there is enough to pay for them.
 SLOW_BATCH_BYTES = 2**19
-IN_MEMORY = 2**27
-"""Bytes of pieces. The later stages take that memory anyway, once these are freed."""
 MOST_UNMERGED = 1_000_000
 Secrets = Counter[tuple[str, str]]
 """How often each (kind, private string) occurs."""
@@ -42,7 +40,7 @@ class Batch(Struct, frozen=True, kw_only=True):
 
 class Pieces(Struct, kw_only=True):
     batches: list[Batch] = field(default_factory=list)
-    local: Spool = field(default_factory=lambda: Spool(np.uint8, IN_MEMORY))
+    local: Spool = field(default_factory=lambda: Spool(np.uint8))
     """Every piece of the texts, numbered within its batch."""
     codes: Spool = field(default_factory=lambda: Spool(np.int32))
     """For each batch's numbers in turn, their places in `distinct`."""

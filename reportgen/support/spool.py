@@ -33,11 +33,11 @@ def _gather(values: Array, starts: Array, sizes: Array) -> Array:
 
 
 class Spool:
-    """An array that threads can read in slices. Past so many bytes `in_memory`, it is on disk."""
+    """An array on disk that threads can read in slices."""
 
-    def __init__(self, dtype: DTypeLike, in_memory: int = 2**23) -> None:
+    def __init__(self, dtype: DTypeLike) -> None:
         self._dtype = np.dtype(dtype)
-        self._file = SpooledTemporaryFile(max_size=in_memory, buffering=2048)  # noqa: SIM115
+        self._file = SpooledTemporaryFile(max_size=8 * 2**20, buffering=2048)  # noqa: SIM115
         self._lock = threading.Lock()
         self.size = 0
         self._fill: Callable[[], None] = lambda: None
