@@ -20,6 +20,7 @@ from reportgen.model.study import Study
 from reportgen.problems import Problem
 from reportgen.settings import Settings
 from reportgen.support.arrays import Array, batches, offsets_of, ranges
+from reportgen.support.process import reuse_memory
 from reportgen.support.spool import Spool, Texts
 from reportgen.support.workers import Workers, once
 
@@ -180,4 +181,5 @@ def count_corpus(texts: Texts, settings: Settings, workers: Workers) -> Corpus:
 def count_study(study: Study, workers: Workers) -> Corpus | None:
     """Count all its documents, in file order. None if it has no texts."""
     texts = study.documents.texts
+    reuse_memory(0 if texts is None else texts.size)
     return None if texts is None else count_corpus(texts, study.settings, workers)

@@ -10,6 +10,7 @@ from importlib.machinery import ModuleSpec, PathFinder
 from importlib.util import LazyLoader
 from typing import Any
 
+_MUCH_TEXT = 2**29
 _SELDOM_USED = ("numpy.f2py", "numpy.testing", "numpy.polynomial")
 """SciPy asks NumPy for all of its submodules."""
 
@@ -29,11 +30,18 @@ def _swap_finder(old: Any, new: Any) -> None:
     sys.meta_path[:] = [new if each is old else each for each in sys.meta_path]
 
 
-def _reuse_memory() -> None:
-    """Have glibc keep one heap, and keep what is freed: fresh pages cost more than most array operations."""
-    trim_threshold, mmap_max, arena_max = -1, -4, -8
-    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
-        for option, value in ((trim_threshold, 2**31 - 1), (mmap_max, 0), (arena_max, 1)):
+def reuse_memory(text_bytes: int = 0) -> None:
+    """Have glibc keep one heap, and keep what is freed: fresh pages cost more than most array operations.
+
+    With very much text, memory matters more, so the largest arrays go back to the system.
+    """
+    trim_threshold, mmap_threshold, mmap_max, arena_max = -1, -3, -4, -8
+    options = {trim_threshold: 2**31 - 1, mmap_threshold: 2**25, mmap_max: 0, arena_max: 1}
+    if text_bytes > _MUCH_TEXT:
+        options |= {trim_threshold: 2**27, mmap_max: 2**16}
+    is_own = _Sparing in sys.meta_path
+    if is_own and sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
+        for option, value in options.items():
             mallopt(option, value)
 
 
@@ -47,8 +55,8 @@ def tuned(objects_per_scan: int = 200_000) -> Iterator[None]:
     gc.set_threshold(objects_per_scan, 50, 50)
     # A thread that comes back from NumPy would otherwise wait 5 ms for one that runs Python.
     sys.setswitchinterval(0.0003)
-    _reuse_memory()
     _swap_finder(PathFinder, _Sparing)
+    reuse_memory()
     try:
         yield
     finally:
