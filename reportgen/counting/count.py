@@ -181,5 +181,5 @@ def count_corpus(texts: Texts, settings: Settings, workers: Workers) -> Corpus:
 def count_study(study: Study, workers: Workers) -> Corpus | None:
     """Count all its documents, in file order. None if it has no texts."""
     texts = study.documents.texts
-    reuse_memory(0 if texts is None else texts.size)
+    reuse_memory(None if texts is None else texts.size)
     return None if texts is None else count_corpus(texts, study.settings, workers)

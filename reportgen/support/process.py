@@ -30,14 +30,14 @@ def _swap_finder(old: Any, new: Any) -> None:
     sys.meta_path[:] = [new if each is old else each for each in sys.meta_path]
 
 
-def reuse_memory(text_bytes: int = 0) -> None:
+def reuse_memory(text_bytes: int | None = None) -> None:
     """Have glibc keep one heap, and keep what is freed: fresh pages cost more than most array operations.
 
-    With very much text, memory matters more, so the largest arrays go back to the system.
+    The largest arrays are kept only for the counts of a corpus, and only if it is not huge.
     """
     trim_threshold, mmap_threshold, mmap_max, arena_max = -1, -3, -4, -8
     options = {trim_threshold: 2**31 - 1, mmap_threshold: 2**25, mmap_max: 0, arena_max: 1}
-    if text_bytes > _MUCH_TEXT:
+    if text_bytes is None or text_bytes > _MUCH_TEXT:
         options |= {trim_threshold: 2**27, mmap_max: 2**16}
     is_own = _Sparing in sys.meta_path
     if is_own and sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
